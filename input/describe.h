@@ -1,0 +1,29 @@
+/* input/describe.h: the steps from a document to a run_description.
+ *
+ * Those that can fail describe the cause in the document's log. */
+#ifndef INPUT_DESCRIBE_H
+#define INPUT_DESCRIBE_H
+
+#include "input/document.h"
+
+/* Refuse what `program` would have to act on and cannot, and note what it ignores or replaces.
+ * The steps below rely on it, and meet only available blocks and words. */
+bool input_review(const input_document *document, program_kind program);
+
+/* The hopping parameter and the twisted mass of a block, with what it inherits. */
+bool input_describe_quark(dirac_parameters *quark, const input_document *document,
+                          const input_block *block, bool even_odd);
+
+/* The same for the denominator of a ratio. */
+bool input_describe_denominator(dirac_parameters *quark, const input_document *document,
+                                const input_block *block, dirac_parameters numerator);
+
+/* The solve of a block whose bound is the key `precision`. */
+solver_parameters input_describe_solver(const input_document *document, const input_block *block,
+                                        const char *precision);
+
+/* Complete a run whose general part is already described. */
+bool input_describe_hmc(run_description *run, const input_document *document);
+bool input_describe_invert(run_description *run, const input_document *document);
+
+#endif
