@@ -1,0 +1,106 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE $(XML_CFLAGS)
+
+## Without contraction, a result depends on the source alone and not on the optimiser.
+AM_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno $(OPENMP_CFLAGS) \
+	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR_CFLAGS)
+
+lib_LTLIBRARIES = libmaxtwist.la
+libmaxtwist_la_LIBADD = $(XML_LIBS)
+libmaxtwist_la_SOURCES = \
+	arch/comm.h \
+	arch/exact_sum.c arch/exact_sum.h \
+	arch/failure.c arch/failure.h \
+	arch/kernel.h \
+	arch/lane_types.h \
+	arch/lanes.h \
+	arch/lanes_avx2.h \
+	arch/lanes_avx512.h \
+	arch/lanes_generic.h \
+	arch/lanes_sse2.h \
+	arch/launch.c arch/launch.h \
+	arch/machine.c arch/machine.h \
+	arch/memory.c arch/memory.h \
+	arch/shared_file.h \
+	arch/timing.c arch/timing.h \
+	lattice/complex_lanes.h \
+	lattice/coordinates.h \
+	lattice/factor.h \
+	lattice/field.c lattice/field.h \
+	lattice/field_data.h \
+	lattice/halo.c lattice/halo.h \
+	lattice/halo_kernels.h \
+	lattice/halo_lanes.h \
+	lattice/lattice.c lattice/lattice.h \
+	lattice/layout.c lattice/layout.h \
+	lattice/linear.c lattice/linear.h \
+	lattice/linear_kernels.h \
+	lattice/links.c lattice/links.h \
+	lattice/links_kernels.h \
+	lattice/loops.c lattice/loops.h \
+	lattice/loops_kernels.h \
+	lattice/parameters.h \
+	lattice/process_grid.c lattice/process_grid.h \
+	lattice/random.c lattice/random.h \
+	lattice/ranlux.c lattice/ranlux.h \
+	lattice/sources.c lattice/sources.h \
+	lattice/spinor_lanes.h \
+	lattice/stencil.c lattice/stencil.h \
+	lattice/su3_lanes.h \
+	operators/dirac.c operators/dirac.h \
+	operators/hopping.c operators/hopping.h \
+	operators/hopping_kernels.h \
+	operators/linop.h \
+	operators/parameters.h \
+	solvers/bicgstab.c solvers/bicgstab.h \
+	solvers/cg.c solvers/cg.h \
+	solvers/chronology.c solvers/chronology.h \
+	solvers/krylov.h \
+	solvers/parameters.h \
+	solvers/solver.c solvers/solver.h \
+	monomials/determinant.c \
+	monomials/gauge.c \
+	monomials/monomial.c monomials/monomial.h \
+	monomials/parameters.h \
+	integrators/dynamics.c integrators/dynamics.h \
+	integrators/parameters.h \
+	integrators/scheme.c integrators/scheme.h \
+	integrators/trajectory.c integrators/trajectory.h \
+	io/checkpoint.c io/checkpoint.h \
+	io/files.c io/files.h \
+	io/gauge_file.c io/gauge_file.h \
+	io/history.c io/history.h \
+	io/lime.c io/lime.h \
+	io/propagator_file.c io/propagator_file.h \
+	io/scidac.c io/scidac.h \
+	io/text.c io/text.h \
+	input/blocks.c input/blocks.h \
+	input/describe.h \
+	input/document.c input/document.h \
+	input/hmc.c \
+	input/invert.c \
+	input/keys.c input/keys.h \
+	input/messages.c input/messages.h \
+	input/program.c input/program.h \
+	input/quark.c \
+	input/reader.c input/reader.h \
+	input/review.c \
+	input/run.c input/run.h \
+	input/value.c input/value.h
+
+if MPI
+libmaxtwist_la_SOURCES += arch/comm_mpi.c arch/comm_mpi.h arch/shared_file_mpi.c
+else
+libmaxtwist_la_SOURCES += arch/comm_serial.c arch/shared_file_serial.c
+endif
+
+include arch/kernels.mk
+
+LDADD = libmaxtwist.la
+bin_PROGRAMS = bin/hmc_tm bin/invert bin/benchmark
+bin_hmc_tm_SOURCES = hmc/chain.h hmc/main.c hmc/report.c hmc/report.h hmc/save.c hmc/start.c
+bin_invert_SOURCES = invert/main.c invert/propagator.c invert/propagator.h
+bin_benchmark_SOURCES = tools/benchmark.c
+
+include test/tests.mk

@@ -1,0 +1,146 @@
+#include "arch/comm_mpi.h"
+
+#include <assert.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdlib.h>
+
+#include "arch/memory.h"
+
+struct comm {
+    MPI_Comm handle;
+    int rank, size;
+    MPI_Datatype sum_type;
+    MPI_Op sum_op;
+    MPI_Request *requests;
+    int pending;
+};
+
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature
+static void merge_sums(void *in, void *in_out, int *count, MPI_Datatype *type)
+{
+    (void)type;
+    for (int i = 0; i < *count; i++)
+        exact_sum_merge((exact_sum *)in_out + i, (const exact_sum *)in + i);
+}
+
+static comm *wrap(MPI_Comm handle)
+{
+    comm *ranks = NEW(comm, 1);
+    ranks->handle = handle;
+    ranks->requests = NEW(MPI_Request, 2 * COMM_MAX_TRANSFERS);
+    MPI_Comm_rank(handle, &ranks->rank);
+    MPI_Comm_size(handle, &ranks->size);
+    MPI_Type_contiguous(sizeof(exact_sum) / sizeof(int64_t), MPI_INT64_T, &ranks->sum_type);
+    MPI_Type_commit(&ranks->sum_type);
+    MPI_Op_create(merge_sums, true, &ranks->sum_op);
+    return ranks;
+}
+
+comm *comm_open(int *argc, char ***argv)
+{
+    int provided;
+    MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
+    return wrap(MPI_COMM_WORLD);
+}
+
+comm *comm_subset(const comm *all, int size)
+{
+    MPI_Comm handle;
+    MPI_Comm_split(all->handle, all->rank < size ? 0 : MPI_UNDEFINED, all->rank, &handle);
+    return handle == MPI_COMM_NULL ? NULL : wrap(handle);
+}
+
+void comm_close(comm *ranks)
+{
+    MPI_Op_free(&ranks->sum_op);
+    MPI_Type_free(&ranks->sum_type);
+    if (ranks->handle == MPI_COMM_WORLD)
+        MPI_Finalize();
+    else
+        MPI_Comm_free(&ranks->handle);
+    free(ranks->requests);
+    free(ranks);
+}
+
+MPI_Comm comm_handle(const comm *ranks)
+{
+    return ranks->handle;
+}
+
+int comm_rank(const comm *ranks)
+{
+    return ranks->rank;
+}
+
+int comm_size(const comm *ranks)
+{
+    return ranks->size;
+}
+
+int comm_processor_share(const comm *ranks)
+{
+    MPI_Comm node;
+    int neighbours;
+    MPI_Comm_split_type(ranks->handle, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_size(node, &neighbours);
+
+    cpu_set_t mine, ours;
+    CPU_ZERO(&mine);
+    sched_getaffinity(0, sizeof mine, &mine);
+    MPI_Allreduce(&mine, &ours, sizeof mine, MPI_BYTE, MPI_BOR, node);
+    MPI_Comm_free(&node);
+    return CPU_COUNT(&ours) / neighbours;
+}
+
+void comm_broadcast(const comm *ranks, void *data, size_t bytes)
+{
+    assert(bytes <= INT_MAX);
+    MPI_Bcast(data, (int)bytes, MPI_BYTE, 0, ranks->handle);
+}
+
+bool comm_agree(const comm *ranks, bool ok, failure *why)
+{
+    const int mine = ok ? ranks->size : ranks->rank;
+    int first_failed;
+    MPI_Allreduce(&mine, &first_failed, 1, MPI_INT, MPI_MIN, ranks->handle);
+    if (first_failed < ranks->size)
+        MPI_Bcast(why, sizeof *why, MPI_BYTE, first_failed, ranks->handle);
+    return first_failed == ranks->size;
+}
+
+void comm_sum(const comm *ranks, exact_sum *sums, int count)
+{
+    if (ranks->size > 1)
+        MPI_Allreduce(MPI_IN_PLACE, sums, count, ranks->sum_type, ranks->sum_op, ranks->handle);
+}
+
+void comm_xor(const comm *ranks, uint32_t *words, int count)
+{
+    MPI_Allreduce(MPI_IN_PLACE, words, count, MPI_UINT32_T, MPI_BXOR, ranks->handle);
+}
+
+/* Halos are counted in pairs of floats, which lets one reach 16 GiB. */
+static int words_in(size_t bytes)
+{
+    assert(bytes % sizeof(uint64_t) == 0 && bytes / sizeof(uint64_t) <= INT_MAX);
+    return (int)(bytes / sizeof(uint64_t));
+}
+
+void comm_start(comm *ranks, const comm_transfer *transfers, int count)
+{
+    assert(ranks->pending == 0 && count <= COMM_MAX_TRANSFERS);
+    for (const comm_transfer *t = transfers; t < transfers + count; t++)
+        MPI_Irecv(t->receive, words_in(t->receive_bytes), MPI_UINT64_T, t->from, t->tag,
+                  ranks->handle, &ranks->requests[ranks->pending++]);
+    for (const comm_transfer *t = transfers; t < transfers + count; t++)
+        MPI_Isend(t->send, words_in(t->send_bytes), MPI_UINT64_T, t->to, t->tag, ranks->handle,
+                  &ranks->requests[ranks->pending++]);
+}
+
+void comm_wait(comm *ranks)
+{
+    MPI_Status statuses[2 * COMM_MAX_TRANSFERS];
+    MPI_Waitall(ranks->pending, ranks->requests, statuses);
+    ranks->pending = 0;
+}

@@ -1,0 +1,14 @@
+#include "arch/failure.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void failure_describe(failure *why, const char *format, ...)
+{
+    failure described;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(described.text, sizeof described.text, format, arguments);
+    va_end(arguments);
+    *why = described;
+}

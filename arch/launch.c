@@ -1,0 +1,44 @@
+#include "arch/launch.h"
+
+#include <omp.h>
+
+/* With fewer vectors than this to a thread, waking it costs more than it saves. */
+enum { MIN_VECTORS_PER_THREAD = 16 };
+
+void launch(const machine *on, kernel_variants kernel, precision_type precision, kernel_range range,
+            const void *args, exact_sum sums[KERNEL_MAX_SUMS])
+{
+    kernel_function *const run = kernel[on->isa][precision];
+    const int64_t length = range.end - range.begin;
+    if (on->threads == 1 || length < 2 * MIN_VECTORS_PER_THREAD) {
+        run(args, range, sums);
+        return;
+    }
+
+    /* Each thread has cache lines of its own. */
+    struct {
+        _Alignas(128) exact_sum sums[KERNEL_MAX_SUMS];
+    } partial[on->threads];
+    int team = 0;
+#pragma omp parallel num_threads(on->threads)
+    {
+        const int thread = omp_get_thread_num(), threads = omp_get_num_threads();
+        kernel_range share = range;
+        share.begin = range.begin + length * thread / threads;
+        share.end = range.begin + length * (thread + 1) / threads;
+        if (thread == 0)
+            team = threads;
+        for (int k = 0; sums && k < KERNEL_MAX_SUMS; k++)
+            partial[thread].sums[k] = (exact_sum){0};
+        run(args, share, sums ? partial[thread].sums : NULL);
+    }
+    for (int thread = 0; sums && thread < team; thread++)
+        for (int k = 0; k < KERNEL_MAX_SUMS; k++)
+            exact_sum_merge(&sums[k], &partial[thread].sums[k]);
+}
+
+double launch_total(const machine *on, exact_sum *sum)
+{
+    comm_sum(on->ranks, sum, 1);
+    return exact_sum_value(sum);
+}

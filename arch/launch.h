@@ -1,0 +1,49 @@
+/* arch/launch.h: running a site kernel over vectors of sites.
+ *
+ * A kernel `name` has arguments `name_args`. It is defined with KERNEL (arch/kernel.h) in a file
+ * that is compiled once for each instruction set and precision. The file that launches it says
+ * KERNEL_VARIANTS(name) to collect the results in a table; for a kernel that exists only in double
+ * precision, or only below it, DOUBLE_KERNEL_VARIANTS or FLOAT_KERNEL_VARIANTS. */
+#ifndef ARCH_LAUNCH_H
+#define ARCH_LAUNCH_H
+
+#include "arch/machine.h"
+
+enum { KERNEL_MAX_SUMS = 2 };
+
+typedef struct {
+    int64_t begin, end;
+    const uint32_t *list; /* if not NULL, the kernel gets list[i] in place of i */
+    int live_lanes;       /* lanes past these repeat earlier ones, and stay out of sums */
+} kernel_range;
+
+typedef void kernel_function(const void *args, kernel_range range, exact_sum *sums);
+typedef kernel_function *const kernel_variants[ISA_COUNT][PRECISIONS];
+
+/* Share the range among the threads. Unless `sums` is NULL, add this rank's terms to it. */
+void launch(const machine *on, kernel_variants kernel, precision_type precision, kernel_range range,
+            const void *args, exact_sum sums[KERNEL_MAX_SUMS]);
+
+/* launch, with the arguments as designated initialisers, which the compiler checks. */
+#define LAUNCH(name, on, precision, range, sums, ...) \
+    launch(on, name##_variants, precision, range, &(const name##_args){__VA_ARGS__}, sums)
+
+/* Finish one sum over all ranks. Collective. */
+double launch_total(const machine *on, exact_sum *sum);
+
+#define DECLARE_VARIANTS(isa, bytes, available, name) \
+    kernel_function name##_##isa##_double, name##_##isa##_single, name##_##isa##_half;
+#define LIST_VARIANTS(isa, bytes, available, name) \
+    {name##_##isa##_double, name##_##isa##_single, name##_##isa##_half},
+#define LIST_DOUBLE_VARIANT(isa, bytes, available, name) {name##_##isa##_double},
+#define LIST_FLOAT_VARIANTS(isa, bytes, available, name) \
+    {NULL, name##_##isa##_single, name##_##isa##_half},
+
+#define VARIANT_TABLE(name, LIST)        \
+    FOR_EACH_ISA(DECLARE_VARIANTS, name) \
+    static kernel_variants name##_variants = {FOR_EACH_ISA(LIST, name)}
+#define KERNEL_VARIANTS(name) VARIANT_TABLE(name, LIST_VARIANTS)
+#define DOUBLE_KERNEL_VARIANTS(name) VARIANT_TABLE(name, LIST_DOUBLE_VARIANT)
+#define FLOAT_KERNEL_VARIANTS(name) VARIANT_TABLE(name, LIST_FLOAT_VARIANTS)
+
+#endif

@@ -1,0 +1,25 @@
+/* arch/memory.h: allocation. Running out of memory ends the process with a message. */
+#ifndef ARCH_MEMORY_H
+#define ARCH_MEMORY_H
+
+#include <stddef.h>
+
+/* Zeroed host memory, to be given to free(). */
+void *memory_zeroed(size_t count, size_t size);
+#define NEW(type, count) ((type *)memory_zeroed((size_t)(count), sizeof(type)))
+
+/* A pool keeps large blocks for reuse, since fresh pages cost more than most kernels.
+ * An all-zero pool is empty. Not thread-safe. */
+typedef struct {
+    struct pool_block *blocks;
+} memory_pool;
+
+/* A block with undefined contents, aligned for any vector. A whole vector may be read from any
+ * address inside it. */
+void *pool_take(memory_pool *pool, size_t bytes);
+void pool_give(memory_pool *pool, void *block);
+
+/* Free every block; none may still be in use. */
+void pool_drain(memory_pool *pool);
+
+#endif

@@ -1,0 +1,176 @@
+#include "hmc/report.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "io/text.h"
+
+#define HISTORY_FILE "history_hmc_tm"
+
+/* Takes over the text. */
+static bool append(const report *r, const char *path, char *text, failure *why)
+{
+    const bool ok = file_append(r->c->p->ranks, path, text, why);
+    free(text);
+    return ok;
+}
+
+static bool append_parameters(const report *r, char *text, failure *why)
+{
+    return append(r, file_name_of("%s.para", r->c->p->output_stem).text, text, why);
+}
+
+static bool has_rectangles(const report *r)
+{
+    return r->gauge->parameters.gauge.c1 != 0;
+}
+
+static int64_t latest_trajectory(const report *r)
+{
+    return r->c->state.stream.trajectory - 1;
+}
+
+static void add_action(char **text, const report *r, const char *prefix)
+{
+    for (int i = 0; i < r->md->monomials; i++) {
+        const monomial_parameters *m = &r->md->monomial[i]->parameters;
+        text_add(text, "%smonomial %d %s on timescale %d: ", prefix, i, m->name, m->timescale);
+        if (m->type == MONOMIAL_GAUGE)
+            text_add(text, "beta = %.12g, c0 = %.12g, c1 = %.12g", m->gauge.beta,
+                     1 - 8 * m->gauge.c1, m->gauge.c1);
+        else
+            text_add(text, "kappa = %.12g, 2 kappa mu = %.12g", m->quark.kappa, m->quark.twist);
+        if (m->gauge.anisotropy != 0)
+            text_add(text, ", lambda = %.12g", m->gauge.anisotropy);
+        if (m->type == MONOMIAL_DETRATIO)
+            text_add(text, " over kappa = %.12g, 2 kappa mu = %.12g", m->denominator.kappa,
+                     m->denominator.twist);
+        text_add(text, "\n");
+    }
+    const random_parameters random = r->c->p->run.random;
+    text_add(text, "%srandom numbers: %s, seed %" PRIu32 "\n", prefix,
+             random.generator == RANDOM_RANLUX ? "RANLUX" : "Philox", random.seed);
+    if (has_rectangles(r))
+        text_add(text, "# Computed rectangle value: %14.12f.\n",
+                 gauge_monomial_loops(r->gauge).rectangle);
+    text_add(text, "# Computed plaquette value: %14.12f.\n",
+             gauge_monomial_loops(r->gauge).plaquette);
+}
+
+static char *history_header(const report *r)
+{
+    const gauge_action gauge = r->gauge->parameters.gauge;
+    const dirac_parameters quark = chain_lightest_quark(chain_action_of(&r->c->p->run));
+    char *line = NULL;
+    text_add(&line,
+             "!!! Timestamp %ld, Nsave = %d, g_mu = %.12f, beta = %.12f, kappa = %.12f, C1 = %f",
+             (long)time(NULL), r->c->p->run.nsave, quark.twist, gauge.beta, quark.kappa, gauge.c1);
+    for (int level = 0; level < r->md->integrator.timescales; level++) {
+        int monomials = 0;
+        for (int i = 0; i < r->md->monomials; i++)
+            monomials += r->md->monomial[i]->parameters.timescale == level;
+        text_add(&line, ", n_int[%d] = %d", level, monomials);
+    }
+    text_add(&line, "\n");
+    return line;
+}
+
+bool report_begin(report *r, const chain *c, const dynamics *md, failure *why)
+{
+    *r = (report){.c = c, .md = md};
+    for (int i = 0; i < md->monomials; i++)
+        if (md->monomial[i]->parameters.type == MONOMIAL_GAUGE)
+            r->gauge = md->monomial[i];
+
+    char *screen = NULL, *parameters = program_summary(c->p, "# ");
+    add_action(&screen, r, "");
+    program_say(c->p, 1, "%s\n%10s %15s %11s %9s %10s %10s %10s\n", screen, "trajectory",
+                "plaquette", "dH", "", "acceptance", "time", "time left");
+    free(screen);
+    text_add(&parameters, "# hmc_tm, %s: Measurements = %d, NSave = %d, Tau = %.12g\n",
+             date_now().text, c->p->run.measurements, c->p->run.nsave, md->integrator.tau);
+    add_action(&parameters, r, "# ");
+    r->start = clock_seconds();
+    return append_parameters(r, parameters, why) && append(r, HISTORY_FILE, history_header(r), why);
+}
+
+static char *data_line(const report *r, const trajectory_result *result, double seconds)
+{
+    const loop_averages loops = gauge_monomial_loops(r->gauge);
+    char *line = NULL;
+    text_add(&line, "%08" PRId64 " %14.12f %14.12f %e", latest_trajectory(r), loops.plaquette,
+             result->dH, exp(-result->dH));
+    for (int i = 0; i < r->md->monomials; i++) {
+        const monomial *m = r->md->monomial[i];
+        if (m != r->gauge)
+            text_add(&line, " %d %d", m->tally.action_iterations, m->tally.force_iterations);
+    }
+    text_add(&line, " %d %e", result->accepted, seconds);
+    if (has_rectangles(r))
+        text_add(&line, " %e", loops.rectangle);
+    text_add(&line, "\n");
+    return line;
+}
+
+static char *reversibility_line(const report *r, const trajectory_result *result)
+{
+    /* tmLQCD's measure of H, in which the gauge action has the other sign. */
+    double H = result->start.kinetic;
+    for (int i = 0; i < r->md->monomials; i++)
+        H += (r->md->monomial[i] == r->gauge ? -1 : 1) * result->start.action[i];
+    char *line = NULL;
+    text_add(&line, "%08" PRId64 " ddh = %1.4e ddh/dh = %1.4e ddh/H = %1.4e ddU= %1.4e\n",
+             latest_trajectory(r), result->reversed_dH, result->reversed_dH / result->dH,
+             result->reversed_dH / H, result->reversed_distance / 3);
+    return line;
+}
+
+static void show(const report *r, const trajectory_result *result, double seconds)
+{
+    program *p = r->c->p;
+    const double left = (clock_seconds() - r->start) / r->done * (p->run.measurements - r->done);
+    program_say(p, 1, "%10" PRId64 " %15.12f %11.4g %9s %9.1f%% %10s %10s\n", latest_trajectory(r),
+                gauge_monomial_loops(r->gauge).plaquette, result->dH,
+                result->accepted ? "accepted" : "rejected", 100.0 * r->accepted / r->done,
+                duration_format(seconds).text, duration_format(left).text);
+    for (int i = 0; i < r->md->monomials; i++) {
+        const monomial *m = r->md->monomial[i];
+        program_say(p, 2, "%12d %s: dS = %.8g; iterations: %d for the action, %d for the force\n",
+                    i, m->parameters.name, result->end.action[i] - result->start.action[i],
+                    m->tally.action_iterations, m->tally.force_iterations);
+        program_note_solves(p, m->parameters.name, m->tally.solves_at_floor,
+                            m->tally.solves_fallen_back);
+    }
+}
+
+bool report_trajectory(report *r, const trajectory_result *result, bool reversed, double seconds,
+                       failure *why)
+{
+    r->done++;
+    r->accepted += result->accepted;
+    show(r, result, seconds);
+    return (!reversed || append(r, REVERSIBILITY_FILE, reversibility_line(r, result), why)) &&
+           append(r, r->c->data_file.text, data_line(r, result, seconds), why);
+}
+
+bool report_kept(const report *r, failure *why)
+{
+    const run_description *run = &r->c->p->run;
+    char *line = NULL;
+    text_add(&line,
+             "%04d, measurement %d of %d, Nsave = %d, Plaquette = %e, trajectory nr = %" PRId64
+             "\n",
+             r->c->state.store - 1, r->done - 1, run->measurements, run->nsave,
+             gauge_monomial_loops(r->gauge).plaquette, latest_trajectory(r));
+    return append(r, HISTORY_FILE, line, why);
+}
+
+bool report_end(const report *r, failure *why)
+{
+    char *line = NULL;
+    text_add(&line, "# Acceptance rate was %3.2f percent, %d out of %d trajectories accepted.\n",
+             r->done ? 100.0 * r->accepted / r->done : 0, r->accepted, r->done);
+    return append_parameters(r, line, why);
+}

@@ -1,0 +1,129 @@
+#include "integrators/dynamics.h"
+
+#include <stdlib.h>
+
+#include "integrators/scheme.h"
+#include "lattice/linear.h"
+#include "lattice/links.h"
+
+dynamics *dynamics_new(field *links, boundary_phases boundary, const monomial_parameters *monomials,
+                       int count, integrator_parameters integrator, time_table *times)
+{
+    dynamics *md = NEW(dynamics, 1);
+    *md = (dynamics){.links = links,
+                     .times = times,
+                     .H = hopping_new(links, boundary),
+                     .integrator = integrator};
+    for (int level = 0; level < integrator.timescales; level++)
+        for (int i = 0; i < count; i++)
+            if (monomials[i].timescale == level)
+                md->monomial[md->monomials++] = monomial_new(&monomials[i], links, md->H);
+    return md;
+}
+
+void dynamics_free(dynamics *md)
+{
+    for (int i = 0; i < md->monomials; i++)
+        monomial_free(md->monomial[i]);
+    hopping_free(md->H);
+    free(md);
+}
+
+/* Kicks commute with one another, as do drifts. Each is owed until one of the other kind comes,
+ * which merges neighbours within a step, between steps and between timescales alike. */
+typedef struct {
+    dynamics *md;
+    field *momenta;
+    double owed_kick[MAX_TIMESCALES], owed_drift;
+    failure *why;
+} motion;
+
+static bool add_force(const motion *m, int level, field *force, double scale)
+{
+    for (int i = 0; i < m->md->monomials; i++) {
+        monomial *term = m->md->monomial[i];
+        if (term->parameters.timescale != level)
+            continue;
+        const double start = clock_seconds();
+        if (!term->add_force(term, force, scale, m->why))
+            return false;
+        time_table_add(m->md->times, start, "%d %s: force", i, term->parameters.name);
+    }
+    return true;
+}
+
+static void move_links(const motion *m, double step, const field *along)
+{
+    const double start = clock_seconds();
+    links_move(m->md->links, step, along);
+    time_table_add(m->md->times, start, "link updates");
+}
+
+static bool settle_kicks(motion *m)
+{
+    for (int level = 0; level < m->md->integrator.timescales; level++) {
+        if (m->owed_kick[level] != 0 && !add_force(m, level, m->momenta, -m->owed_kick[level]))
+            return false;
+        m->owed_kick[level] = 0;
+    }
+    return true;
+}
+
+static void settle_drift(motion *m)
+{
+    if (m->owed_drift != 0)
+        move_links(m, m->owed_drift, m->momenta);
+    m->owed_drift = 0;
+}
+
+/* Yin and Mawhinney, PoS LATTICE2011 051: a displaced force stands in for its gradient. */
+static bool gradient_kick(const motion *m, int level, double length, double step)
+{
+    field *force = field_borrow(m->momenta), *undisplaced = field_borrow(m->md->links);
+    field_zero(force);
+    field_copy(undisplaced, m->md->links);
+    bool ok = add_force(m, level, force, 1);
+    if (ok)
+        move_links(m, -step * step / 24, force);
+    field_release(force);
+    ok = ok && add_force(m, level, m->momenta, -length);
+    if (ok)
+        field_copy(m->md->links, undisplaced);
+    field_release(undisplaced);
+    return ok;
+}
+
+static bool run_level(motion *m, int level, double time)
+{
+    if (level < 0) {
+        m->owed_drift += time;
+        return settle_kicks(m);
+    }
+
+    const timescale_parameters timescale = m->md->integrator.timescale[level];
+    const scheme one_step = scheme_of(timescale);
+    const double step = time / timescale.steps;
+    bool ok = true;
+    for (int64_t n = 0; ok && n < (int64_t)timescale.steps * one_step.stages; n++) {
+        const stage now = one_step.stage[n % one_step.stages];
+        if (now.kind == STAGE_DRIFT) {
+            ok = run_level(m, level - 1, now.length * step);
+            continue;
+        }
+        settle_drift(m);
+        if (now.kind == STAGE_KICK)
+            m->owed_kick[level] += now.length * step;
+        else
+            ok = gradient_kick(m, level, now.length * step, step);
+    }
+    return ok;
+}
+
+bool dynamics_integrate(dynamics *md, field *momenta, double tau, failure *why)
+{
+    motion m = {.md = md, .momenta = momenta, .why = why};
+    if (!run_level(&m, md->integrator.timescales - 1, tau))
+        return false;
+    settle_drift(&m);
+    return settle_kicks(&m);
+}

@@ -1,0 +1,26 @@
+/* integrators/dynamics.h: molecular dynamics of the links, nested over timescales. */
+#ifndef INTEGRATORS_DYNAMICS_H
+#define INTEGRATORS_DYNAMICS_H
+
+#include "arch/timing.h"
+#include "integrators/parameters.h"
+#include "monomials/monomial.h"
+
+typedef struct {
+    field *links;      /* borrowed */
+    time_table *times; /* borrowed */
+    hopping *H;
+    integrator_parameters integrator;
+    int monomials;
+    monomial *monomial[MAX_MONOMIALS]; /* by timescale, then in the order given */
+} dynamics;
+
+dynamics *dynamics_new(field *links, boundary_phases boundary, const monomial_parameters *monomials,
+                       int count, integrator_parameters integrator, time_table *times);
+void dynamics_free(dynamics *md);
+
+/* Move the links and momenta through a time tau, of either sign. The pseudofermions must have been
+ * drawn. After a failure the links are those on which the solve failed. */
+bool dynamics_integrate(dynamics *md, field *momenta, double tau, failure *why);
+
+#endif

@@ -1,0 +1,33 @@
+/* integrators/trajectory.h: one step of the Hybrid Monte Carlo chain.
+ * Duane, Kennedy, Pendleton and Roweth, Phys. Lett. B195 (1987) 216. */
+#ifndef INTEGRATORS_TRAJECTORY_H
+#define INTEGRATORS_TRAJECTORY_H
+
+#include "integrators/dynamics.h"
+
+typedef struct {
+    bool always_accept; /* thermalisation */
+    bool check_reversibility;
+} trajectory_options;
+
+typedef struct {
+    double kinetic;
+    double action[MAX_MONOMIALS]; /* in the order of the dynamics */
+} energy;
+
+typedef struct {
+    bool accepted;
+    double dH;
+    energy start, end;
+
+    /* After integrating back again: the change of H, and the mean distance of the links. */
+    double reversed_dH, reversed_distance;
+} trajectory_result;
+
+/* Draw, integrate, accept or reject, and advance the stream to the next trajectory. The monomials'
+ * tallies start from zero. It fails if a solve does or dH is not finite, and then leaves the links
+ * as they were at that moment. */
+bool trajectory_run(dynamics *md, random_stream *stream, trajectory_options options,
+                    trajectory_result *result, failure *why);
+
+#endif

@@ -1,0 +1,170 @@
+#include "io/checkpoint.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "io/text.h"
+
+static void add_quark(char **xml, const char *element, dirac_parameters quark)
+{
+    text_add(xml, "    <%s kappa=\"%.17g\" twoKappaMu=\"%.17g\" evenOdd=\"%d\"/>\n", element,
+             quark.kappa, quark.twist, quark.even_odd);
+}
+
+static char *state_xml(chain_state state, chain_action action)
+{
+    const random_stream *stream = &state.stream;
+    const double *theta = action.boundary.theta;
+    char *xml = NULL;
+    text_add(&xml,
+             XML_DECLARATION "<maxtwistChain>\n"
+                             "  <chainVersion>%d</chainVersion>\n"
+                             "  <nextTrajectory>%" PRId64 "</nextTrajectory>\n"
+                             "  <nextStore>%d</nextStore>\n"
+                             "  <seed>%" PRIu32 "</seed>\n",
+             CHECKPOINT_VERSION, stream->trajectory, state.store, state.input_seed);
+    if (stream->parameters.generator == RANDOM_RANLUX)
+        text_add(&xml, "  <ranlux>%" PRIu32 " %d %" PRIu64 "</ranlux>\n", stream->parameters.seed,
+                 stream->parameters.luxury, stream->position);
+    else
+        text_add(&xml, "  <philox>%" PRIu32 "</philox>\n", stream->parameters.seed);
+
+    text_add(&xml, "  <action>\n    <theta t=\"%.17g\" x=\"%.17g\" y=\"%.17g\" z=\"%.17g\"/>\n",
+             theta[AXIS_T], theta[AXIS_X], theta[AXIS_Y], theta[AXIS_Z]);
+    for (const monomial_parameters *m = action.monomial; m < action.monomial + action.monomials;
+         m++) {
+        if (m->type == MONOMIAL_GAUGE)
+            text_add(&xml, "    <gauge beta=\"%.17g\" c1=\"%.17g\" lambda=\"%.17g\"/>\n",
+                     m->gauge.beta, m->gauge.c1, m->gauge.anisotropy);
+        else
+            add_quark(&xml, "det", m->quark);
+        if (m->type == MONOMIAL_DETRATIO)
+            add_quark(&xml, "inverseDet", m->denominator);
+    }
+    text_add(&xml, "  </action>\n</maxtwistChain>");
+    return xml;
+}
+
+dirac_parameters chain_lightest_quark(chain_action action)
+{
+    dirac_parameters lightest = {0};
+    for (int i = 0; i < action.monomials; i++) {
+        const dirac_parameters quark = action.monomial[i].quark;
+        if (quark.kappa > lightest.kappa ||
+            (quark.kappa == lightest.kappa && fabs(quark.twist) < fabs(lightest.twist)))
+            lightest = quark;
+    }
+    return lightest;
+}
+
+static char *xlf_info(checkpoint_contents contents)
+{
+    const dirac_parameters quark = chain_lightest_quark(contents.action);
+    gauge_action gauge = {0};
+    for (int i = 0; i < contents.action.monomials; i++)
+        if (contents.action.monomial[i].type == MONOMIAL_GAUGE)
+            gauge = contents.action.monomial[i].gauge;
+    char *text = NULL;
+    text_add(&text,
+             "plaquette = %14.12f\n trajectory nr = %" PRId64 "\n"
+             " beta = %.12f, kappa = %.12f, mu = %.12f, c2_rec = %f\n time = %ld\n"
+             " hmcversion = " PACKAGE_STRING "\n mubar = %.12f\n epsilonbar = %.12f\n date = %s\n",
+             contents.plaquette, contents.state.stream.trajectory - 1, gauge.beta, quark.kappa,
+             quark.kappa > 0 ? quark.twist / (2 * quark.kappa) : 0, gauge.c1, (long)time(NULL), 0.0,
+             0.0, date_now().text);
+    return text;
+}
+
+bool checkpoint_write(const field *links, checkpoint_contents contents, const char *path,
+                      failure *why)
+{
+    char *info = xlf_info(contents), *xml = state_xml(contents.state, contents.action);
+    const bool ok = gauge_file_write(
+        links, (gauge_contents){contents.bits, contents.read_back, info, xml}, path, why);
+    free(xml);
+    free(info);
+    return ok;
+}
+
+static bool read_count(const char *xml, const char *element, int64_t *value)
+{
+    return xml_integers(xml, element, 10, value, 1) && *value >= 0 && *value <= INT32_MAX;
+}
+
+static bool read_stream(random_stream *stream, const char *xml)
+{
+    int64_t value[3];
+    if (read_count(xml, "philox", value)) {
+        stream->parameters =
+            (random_parameters){.generator = RANDOM_PHILOX, .seed = (uint32_t)value[0]};
+        return true;
+    }
+    if (!xml_integers(xml, "ranlux", 10, value, 3) || (value[1] != 1 && value[1] != 2) ||
+        value[2] < 0)
+        return false;
+    stream->parameters = (random_parameters){RANDOM_RANLUX, (uint32_t)value[0], (int)value[1]};
+    stream->position = (uint64_t)value[2];
+    return true;
+}
+
+bool checkpoint_state(chain_state *state, bool *found, const gauge_header *header, failure *why)
+{
+    const char *xml = header->record_xml;
+    int64_t version, store, seed;
+    *state = (chain_state){0};
+    *found = read_count(xml, "chainVersion", &version);
+    if (!*found)
+        return true;
+    if (version > CHECKPOINT_VERSION)
+        return FAIL(why,
+                    "its checkpoint format is version %" PRId64
+                    "; use the later release that wrote it",
+                    version);
+    if (!read_count(xml, "nextTrajectory", &state->stream.trajectory) ||
+        !read_count(xml, "nextStore", &store) || !read_count(xml, "seed", &seed) ||
+        !read_stream(&state->stream, xml))
+        return FAIL(why, "its record of the chain is damaged");
+    state->store = (int)store;
+    state->input_seed = (uint32_t)seed;
+    return true;
+}
+
+file_name checkpoint_exact_name(int64_t trajectory)
+{
+    return file_name_of("resume.%08" PRId64, trajectory);
+}
+
+bool store_counter_read(const comm *ranks, store_counter *counter, failure *why)
+{
+    size_t length;
+    char *text = file_read(ranks, COUNTER_FILE, sizeof(file_name), &length, why);
+    if (!text)
+        return false;
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        text[--length] = '\0';
+
+    char *second, *name;
+    const long store = strtol(text, &second, 10), trajectory = strtol(second, &name, 10);
+    const size_t gap = strspn(name, " \t");
+    const bool ok = second > text && name > second && gap > 0 && !strchr(name, '\n') &&
+                    store >= 0 && store <= INT32_MAX && trajectory >= 0 && trajectory <= INT32_MAX;
+    *counter = (store_counter){(int)store, trajectory, file_name_of("%s", name + gap)};
+    free(text);
+    return ok || FAIL(why, COUNTER_FILE
+                      " must be one line with the number of the next configuration, that "
+                      "of the next trajectory and the latest gauge file, such as '3 31 conf.save'");
+}
+
+bool store_counter_write(const comm *ranks, const store_counter *counter, failure *why)
+{
+    char *line = NULL;
+    text_add(&line, "%d %" PRId64 " %s\n", counter->store, counter->trajectory,
+             counter->gauge_file.text);
+    const bool ok = file_replace(ranks, COUNTER_FILE, line, why);
+    free(line);
+    return ok;
+}

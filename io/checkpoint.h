@@ -1,0 +1,56 @@
+/* io/checkpoint.h: a configuration with all that its chain needs to go on, and nstore_counter,
+ * which names the latest. doc/files.md gives the formats. */
+#ifndef IO_CHECKPOINT_H
+#define IO_CHECKPOINT_H
+
+#include "io/files.h"
+#include "io/gauge_file.h"
+#include "lattice/random.h"
+#include "monomials/parameters.h"
+
+enum { CHECKPOINT_VERSION = 1 };
+
+typedef struct {
+    int store;            /* the number of the next conf.NNNN */
+    uint32_t input_seed;  /* the stream's own differs in a chain taken over from tmLQCD */
+    random_stream stream; /* its trajectory is the next one */
+} chain_state;
+
+typedef struct {
+    boundary_phases boundary;
+    const monomial_parameters *monomial;
+    int monomials;
+} chain_action;
+
+/* For tmLQCD's headers, which have room for one quark. All zero if there is none. */
+dirac_parameters chain_lightest_quark(chain_action action);
+
+typedef struct {
+    chain_state state;
+    chain_action action;
+    double plaquette;
+    int bits;
+    bool read_back;
+} checkpoint_contents;
+
+bool checkpoint_write(const field *links, checkpoint_contents contents, const char *path,
+                      failure *why);
+
+/* Sets *found, and if so the state. Fails if the record is damaged or of a later version. */
+bool checkpoint_state(chain_state *state, bool *found, const gauge_header *header, failure *why);
+
+/* The 64-bit links that accompany a 32-bit checkpoint made before this trajectory. */
+file_name checkpoint_exact_name(int64_t trajectory);
+
+#define COUNTER_FILE "nstore_counter"
+
+typedef struct {
+    int store;
+    int64_t trajectory;
+    file_name gauge_file;
+} store_counter;
+
+bool store_counter_read(const comm *ranks, store_counter *counter, failure *why);
+bool store_counter_write(const comm *ranks, const store_counter *counter, failure *why);
+
+#endif

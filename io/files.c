@@ -1,0 +1,119 @@
+#include "io/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "arch/memory.h"
+
+file_name file_name_of(const char *format, ...)
+{
+    file_name name;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(name.text, sizeof name.text, format, arguments);
+    va_end(arguments);
+    return name;
+}
+
+static int folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+file_name file_draft_name(const char *path)
+{
+    return file_name_of("%.*s.%s.tmp", folder_length(path), path, path + folder_length(path));
+}
+
+bool file_is_same(const comm *ranks, const char *path, const char *other)
+{
+    struct stat a, b;
+    bool same = comm_rank(ranks) == 0 && stat(path, &a) == 0 && stat(other, &b) == 0 &&
+                a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    comm_broadcast(ranks, &same, sizeof same);
+    return same;
+}
+
+bool file_exists(const comm *ranks, const char *path)
+{
+    return file_is_same(ranks, path, path);
+}
+
+void file_remove(const comm *ranks, const char *path)
+{
+    if (comm_rank(ranks) == 0)
+        unlink(path);
+}
+
+static bool succeeded(bool ok, const char *verb, const char *path, failure *why)
+{
+    return ok || FAIL(why, "cannot %s %s: %s", verb, path, strerror(errno));
+}
+
+static bool publish(const char *path, failure *why)
+{
+    if (!succeeded(rename(file_draft_name(path).text, path) == 0, "write", path, why))
+        return false;
+    /* This keeps renames in order across a power cut. File systems that refuse it do so anyway. */
+    const int folder = open(file_name_of("%.*s.", folder_length(path), path).text, O_RDONLY);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+    return true;
+}
+
+bool file_publish(const comm *ranks, const char *path, failure *why)
+{
+    return comm_agree(ranks, comm_rank(ranks) != 0 || publish(path, why), why);
+}
+
+char *file_read(const comm *ranks, const char *path, size_t limit, size_t *length, failure *why)
+{
+    char *text = NEW(char, limit + 1);
+    bool ok = true;
+    *length = 0;
+    if (comm_rank(ranks) == 0) {
+        FILE *file = fopen(path, "rb");
+        *length = file ? fread(text, 1, limit, file) : 0;
+        ok = succeeded(file && !ferror(file), "read", path, why);
+        if (file)
+            fclose(file);
+    }
+    if (!comm_agree(ranks, ok, why)) {
+        free(text);
+        return NULL;
+    }
+    comm_broadcast(ranks, length, sizeof *length);
+    comm_broadcast(ranks, text, *length);
+    return text;
+}
+
+static bool write_text(const char *path, const char *mode, const char *text, failure *why)
+{
+    FILE *file = fopen(path, mode);
+    if (!succeeded(file, "write", path, why))
+        return false;
+    const bool written = succeeded(fputs(text, file) >= 0 && !fflush(file) && !fsync(fileno(file)),
+                                   "write", path, why);
+    return succeeded(!fclose(file), "write", path, why) && written;
+}
+
+bool file_append(const comm *ranks, const char *path, const char *text, failure *why)
+{
+    return comm_agree(ranks, comm_rank(ranks) != 0 || write_text(path, "a", text, why), why);
+}
+
+bool file_replace(const comm *ranks, const char *path, const char *text, failure *why)
+{
+    const bool ok = comm_rank(ranks) != 0 ||
+                    (write_text(file_draft_name(path).text, "w", text, why) && publish(path, why));
+    return comm_agree(ranks, ok, why);
+}

@@ -1,0 +1,33 @@
+/* io/files.h: small files and names in the file system.
+ * Rank 0 does the work, and every rank gets the outcome. A failure names the file. */
+#ifndef IO_FILES_H
+#define IO_FILES_H
+
+#include "arch/comm.h"
+
+/* Room for any path of the input, and what is added to it. */
+typedef struct {
+    char text[1280];
+} file_name;
+
+file_name file_name_of(const char *format, ...) PRINTF_LIKE(1);
+
+/* Where a file is written before it gets its name: hidden, and in the same folder. */
+file_name file_draft_name(const char *path);
+
+bool file_exists(const comm *ranks, const char *path);
+bool file_is_same(const comm *ranks, const char *path, const char *other);
+void file_remove(const comm *ranks, const char *path);
+
+/* Give the finished draft its name, in one step that survives a crash. */
+bool file_publish(const comm *ranks, const char *path, failure *why);
+
+/* Up to `limit` bytes of the file and a terminating zero, to be freed; NULL on failure. */
+char *file_read(const comm *ranks, const char *path, size_t limit, size_t *length, failure *why);
+
+bool file_append(const comm *ranks, const char *path, const char *text, failure *why);
+
+/* The file has either its old contents or the new, whenever the job ends. */
+bool file_replace(const comm *ranks, const char *path, const char *text, failure *why);
+
+#endif

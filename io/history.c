@@ -1,0 +1,58 @@
+#include "io/history.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "io/files.h"
+
+typedef struct {
+    int64_t last;       /* the number on the last whole line */
+    int64_t kept, size; /* bytes up to the last whole line before `next`, and in all */
+} survey;
+
+static survey survey_of(const comm *ranks, const char *path, int64_t next)
+{
+    survey found = {.last = -1};
+    FILE *file = comm_rank(ranks) == 0 ? fopen(path, "r") : NULL;
+    char *line = NULL, *end;
+    size_t capacity = 0;
+    for (ssize_t length; file && (length = getline(&line, &capacity, file)) > 0;) {
+        const int64_t number = strtoll(line, &end, 10);
+        const bool numbered = end > line, whole = line[length - 1] == '\n';
+        if (whole && numbered)
+            found.last = number;
+        if (whole && (numbered ? number < next : found.kept == found.size))
+            found.kept = found.size + length;
+        found.size += length;
+    }
+    free(line);
+    if (file)
+        fclose(file);
+    comm_broadcast(ranks, &found, sizeof found);
+    return found;
+}
+
+int64_t history_last(const comm *ranks, const char *path)
+{
+    return survey_of(ranks, path, 0).last;
+}
+
+bool history_rewind(const comm *ranks, const char *path, int64_t next, bool *dropped, failure *why)
+{
+    const survey found = survey_of(ranks, path, next);
+    *dropped = found.kept < found.size;
+    if (!*dropped)
+        return true;
+
+    size_t length;
+    char *text = file_read(ranks, path, found.size, &length, why);
+    bool ok =
+        text && file_append(ranks, file_name_of("%s.dropped", path).text, text + found.kept, why);
+    free(text);
+    if (ok && comm_rank(ranks) == 0 && truncate(path, found.kept) != 0)
+        ok = FAIL(why, "cannot shorten %s: %s", path, strerror(errno));
+    return comm_agree(ranks, ok, why);
+}

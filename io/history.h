@@ -1,0 +1,15 @@
+/* io/history.h: text files with a line for each trajectory, which begins with its number.
+ * Every function is collective. */
+#ifndef IO_HISTORY_H
+#define IO_HISTORY_H
+
+#include "arch/comm.h"
+
+/* The number on the last whole line; -1 if there is none, or no file. */
+int64_t history_last(const comm *ranks, const char *path);
+
+/* Take away the closing lines from trajectory `next` on, and any unfinished one, so that the chain
+ * can write them again. They are kept in PATH.dropped. *dropped tells whether there were any. */
+bool history_rewind(const comm *ranks, const char *path, int64_t next, bool *dropped, failure *why);
+
+#endif

@@ -1,0 +1,35 @@
+/* lattice/lattice.h: a lattice, cut among the ranks of a machine.
+ *
+ * Throughout the library, a function that takes a lattice or a field is collective, and is called
+ * outside parallel regions, unless its header says otherwise. */
+#ifndef LATTICE_LATTICE_H
+#define LATTICE_LATTICE_H
+
+#include "arch/machine.h"
+#include "arch/memory.h"
+#include "lattice/coordinates.h"
+
+typedef struct {
+    machine on;
+    coordinates extent; /* global */
+    coordinates grid;   /* ranks along each axis; z runs fastest in their numbers */
+    coordinates local;  /* the extents of this rank's box */
+    coordinates origin; /* its first site */
+    int64_t volume, local_volume;
+
+    /* For lattice/ and operators/ alone. */
+    struct site_layout *layout;
+    struct stencil *stencil[PRECISIONS];
+    memory_pool *pool;
+} lattice;
+
+/* Extents are even and positive. Each zero in `grid` is chosen. */
+lattice *lattice_new(machine on, coordinates extent, coordinates grid, failure *why);
+
+/* Its fields must have been released. */
+void lattice_free(lattice *lat);
+
+/* The rank that lies `steps` boxes along axis mu. Not collective. */
+int lattice_neighbour(const lattice *lat, int mu, int steps);
+
+#endif

@@ -1,0 +1,36 @@
+/* lattice/layout.h: the order of a rank's sites in memory.
+ *
+ * The lanes of a vector are the images of one site, its anchor, under a group of even translations
+ * of the local lattice. A hop therefore maps a vector to a vector, up to a shuffle of its lanes.
+ * The first half of the images is a subgroup, so doubles, with half as many lanes, keep the same
+ * order. Even sites come first, by global parity. */
+#ifndef LATTICE_LAYOUT_H
+#define LATTICE_LAYOUT_H
+
+#include "arch/machine.h"
+#include "lattice/coordinates.h"
+
+typedef struct site_layout {
+    coordinates extent; /* local */
+    int images;         /* a power of two */
+    coordinates image[MAX_LANES];
+    coordinates *anchor;
+} site_layout;
+
+/* Use as many of `lanes` as the extents allow; one extent must be even. `grid` tells which axes are
+ * split among ranks, and `origin_parity` is the global parity of the local site 0. */
+site_layout *layout_new(coordinates extent, coordinates grid, int origin_parity, int lanes);
+void layout_free(site_layout *layout);
+
+/* The local coordinates of the site at a position in memory. */
+static inline coordinates layout_site(const site_layout *layout, int64_t position)
+{
+    const int64_t anchor = position >> __builtin_ctz(layout->images);
+    coordinates x =
+        coordinates_add(layout->anchor[anchor], layout->image[position & (layout->images - 1)]);
+    for (int mu = 0; mu < AXES; mu++)
+        x.at[mu] -= x.at[mu] >= layout->extent.at[mu] ? layout->extent.at[mu] : 0;
+    return x;
+}
+
+#endif

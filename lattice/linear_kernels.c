@@ -1,0 +1,92 @@
+#include "lattice/linear_kernels.h"
+
+#include "arch/kernel.h"
+#include "lattice/spinor_lanes.h"
+
+KERNEL(copy, 0)
+{
+    lane *to = (lane *)a->to + v * a->element_lanes;
+    const lane *from = (const lane *)a->from;
+    for (int i = 0; i < a->element_lanes; i++)
+        to[i] = from ? from[v * a->element_lanes + i] : lane_of(0);
+}
+
+KERNEL(norm2, 1)
+{
+    const lane *site = (const lane *)a->x + v * a->element_lanes;
+    if (a->element_lanes == SPINOR_LANES) {
+        lane psi[SPINOR_REALS];
+        spinor_load(psi, site);
+        term[0] = complex_dot_re(psi, psi, SPINOR_NUMBERS);
+    } else {
+        for (int i = 0; i < a->element_lanes; i++)
+            term[0] = lane_fma(site[i], site[i], term[0]);
+    }
+}
+
+KERNEL(dot, 2)
+{
+    const lane *x = spinor_at(a->x, v), *y = spinor_at(a->y, v);
+    lane chain[4] = {{0}};
+    UNROLL
+    for (int k = 0; k < SPINOR_NUMBERS; k++)
+        complex_put(chain, k % 2,
+                    complex_fma(complex_conj(spinor_get(x, k)), spinor_get(y, k),
+                                complex_get(chain, k % 2)));
+    term[0] = chain[0] + chain[2];
+    term[1] = chain[1] + chain[3];
+}
+
+KERNEL(combine, 1)
+{
+    lane psi[SPINOR_REALS] = {{0}};
+    spinor_add(psi, a->a, spinor_at(a->x, v));
+    if (a->y)
+        spinor_add(psi, a->b, spinor_at(a->y, v));
+    spinor_store(spinor_slot(a->out, v), psi);
+    term[0] = complex_dot_re(psi, psi, SPINOR_NUMBERS);
+}
+
+KERNEL(advance, 0)
+{
+    lane *x = (lane *)a->x + v * SPINOR_REALS;
+    const lane *step = spinor_at(a->step, v);
+    UNROLL
+    for (int k = 0; k < SPINOR_NUMBERS; k++)
+        complex_put(x, k,
+                    complex_scale_add(lane_of(a->alpha), spinor_get(step, k), complex_get(x, k)));
+    if (!a->p)
+        return;
+
+    lane psi[SPINOR_REALS], *p = spinor_slot(a->p, v);
+    const lane *r = spinor_at(a->r, v);
+    UNROLL
+    for (int k = 0; k < SPINOR_NUMBERS; k++)
+        complex_put(psi, k,
+                    complex_scale_add(lane_of(a->beta), spinor_get(p, k), spinor_get(r, k)));
+    spinor_store(p, psi);
+}
+
+#ifndef KERNEL_DOUBLE
+KERNEL(narrow, 0)
+{
+    const double *low = (const double *)a->x + wide_offset(v, a->count, a->ratio, 0, SPINOR_REALS);
+    const double *high = (const double *)a->x + wide_offset(v, a->count, a->ratio, 1, SPINOR_REALS);
+    lane psi[SPINOR_REALS];
+    UNROLL
+    for (int i = 0; i < SPINOR_REALS; i++)
+        psi[i] = lane_narrow(low + i * (LANES / 2), high + i * (LANES / 2), a->a);
+    spinor_store(spinor_slot(a->out, v), psi);
+}
+
+KERNEL(add_widened, 0)
+{
+    double *low = (double *)a->out + wide_offset(v, a->count, a->ratio, 0, SPINOR_REALS);
+    double *high = (double *)a->out + wide_offset(v, a->count, a->ratio, 1, SPINOR_REALS);
+    lane psi[SPINOR_REALS];
+    spinor_load(psi, spinor_at(a->x, v));
+    UNROLL
+    for (int i = 0; i < SPINOR_REALS; i++)
+        lane_add_widened(low + i * (LANES / 2), high + i * (LANES / 2), psi[i], a->a);
+}
+#endif

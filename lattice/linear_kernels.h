@@ -1,0 +1,41 @@
+/* lattice/linear_kernels.h: the arguments of the kernels behind lattice/linear.h. */
+#ifndef LATTICE_LINEAR_KERNELS_H
+#define LATTICE_LINEAR_KERNELS_H
+
+#include "lattice/factor.h"
+
+typedef struct {
+    void *to;
+    const void *from; /* NULL for zeros */
+    int element_lanes;
+} copy_args;
+
+typedef struct {
+    const void *x;
+    int element_lanes;
+} norm2_args;
+
+typedef struct {
+    const void *x, *y;
+} dot_args;
+
+typedef struct {
+    void *out;
+    const void *x, *y;
+    chiral_factor a, b;
+} combine_args;
+
+typedef struct {
+    void *x, *p;
+    const void *step, *r;
+    double alpha, beta;
+} advance_args;
+
+typedef struct {
+    void *out;
+    const void *x;
+    double a;
+    int count, ratio; /* as for wide_offset */
+} narrow_args, add_widened_args;
+
+#endif

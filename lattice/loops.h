@@ -1,0 +1,23 @@
+/* lattice/loops.h: plaquettes and rectangles, the gauge action made of them, and its force. */
+#ifndef LATTICE_LOOPS_H
+#define LATTICE_LOOPS_H
+
+#include "lattice/field.h"
+#include "lattice/parameters.h"
+
+/* Means of Re tr / 3, which are 1 on unit links. */
+typedef struct {
+    double plaquette;
+    double temporal_plaquette; /* over the three planes that contain t */
+    double rectangle;          /* 0 unless asked for */
+} loop_averages;
+
+loop_averages loops_measure(const field *links, bool with_rectangles);
+
+/* Without the constant, so not zero on unit links. */
+double loops_action(gauge_action action, loop_averages loops, int64_t volume);
+
+/* force += scale dS/d omega_a, where U -> exp(i omega_a lambda_a) U. */
+void loops_add_force(field *force, double scale, gauge_action action, const field *links);
+
+#endif

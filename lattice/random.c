@@ -1,0 +1,179 @@
+#include "lattice/random.h"
+
+#include <Random123/philox.h>
+#include <assert.h>
+#include <complex.h>
+#include <math.h>
+#include <string.h>
+
+#include "lattice/ranlux.h"
+
+/* tmLQCD's digits, which its chains depend on. */
+static const double two_pi = 6.2831853071796, sqrt2 = 1.4142135623731;
+
+enum { PHILOX_WORDS = 4, UNIFORMS_PER_LINK = 12 };
+
+/* One draw, as a thread reads it. */
+typedef struct {
+    const random_stream *stream;
+    int purpose;
+    ranlux ranlux;
+} reader;
+
+static void reader_start(reader *r, const random_stream *stream, int purpose)
+{
+    r->stream = stream;
+    r->purpose = purpose;
+    if (stream->parameters.generator == RANDOM_RANLUX) {
+        const uint32_t seed = stream->parameters.seed % INT32_MAX;
+        ranlux_start(&r->ranlux, seed ? seed : 1, stream->parameters.luxury);
+    }
+}
+
+/* Numbers `first` and on of the draw; `first` is a multiple of four, and only grows. */
+static void reader_get(reader *r, uint64_t first, double *out, int count)
+{
+    const random_stream *stream = r->stream;
+    if (stream->parameters.generator == RANDOM_RANLUX) {
+        ranlux_read(&r->ranlux, stream->position + first, out, count);
+        return;
+    }
+    const philox4x64_key_t key = {{stream->parameters.seed, 0}};
+    for (int i = 0; i < count; i += PHILOX_WORDS) {
+        const philox4x64_ctr_t counter = {
+            {(first + i) / PHILOX_WORDS, (uint64_t)r->purpose, (uint64_t)stream->trajectory, 0}};
+        const philox4x64_ctr_t bits = philox4x64(counter, key);
+        for (int k = 0; k < PHILOX_WORDS && i + k < count; k++)
+            out[i + k] = (double)(int64_t)(bits.v[k] >> 11) * 0x1p-53;
+    }
+}
+
+static void advance(random_stream *stream, uint64_t count)
+{
+    if (stream->parameters.generator == RANDOM_RANLUX)
+        stream->position += count;
+}
+
+random_stream random_start(random_parameters parameters, int64_t trajectory)
+{
+    if (parameters.generator == RANDOM_RANLUX)
+        parameters.seed ^= (uint32_t)trajectory;
+    return (random_stream){.parameters = parameters, .trajectory = trajectory};
+}
+
+double random_uniform(random_stream *stream, int purpose)
+{
+    reader r;
+    double u;
+    reader_start(&r, stream, purpose);
+    reader_get(&r, 0, &u, 1);
+    advance(stream, 1);
+    return u;
+}
+
+typedef struct {
+    const lattice *lat;
+    int per_site;
+    void (*transform)(double *values, const double *uniform);
+    double *uniform; /* [coordinates_index of the local site][per_site] */
+} field_draw;
+
+static void produce_site(const void *context, coordinates x, double *values)
+{
+    const field_draw *draw = context;
+    draw->transform(values,
+                    draw->uniform + coordinates_index(x, draw->lat->local) * draw->per_site);
+}
+
+/* RANLUX is fast only in its own order, so the uniform numbers are drawn before the field's sites
+ * are visited. The n-th site of the field in global order gets the n-th set. */
+static void draw_field(field *f, random_stream *stream, int purpose, int per_site,
+                       void (*transform)(double *values, const double *uniform))
+{
+    const lattice *lat = field_lattice(f);
+    const parity_type parity = field_shape_of(f).parity;
+    const int stride = parity == PARITY_BOTH ? 1 : 2;
+    field_draw draw = {lat, per_site, transform,
+                       pool_take(lat->pool, lat->local_volume * per_site * sizeof(double))};
+#pragma omp parallel num_threads(lat->on.threads)
+    {
+        reader r;
+        reader_start(&r, stream, purpose);
+#pragma omp for schedule(static)
+        for (int64_t i = 0; i < lat->local_volume; i++) {
+            const coordinates x = coordinates_add(lat->origin, coordinates_of(i, lat->local));
+            if (parity == PARITY_BOTH || (int)parity == coordinates_parity(x))
+                reader_get(&r, coordinates_index(x, lat->extent) / stride * per_site,
+                           draw.uniform + i * per_site, per_site);
+        }
+    }
+    advance(stream, lat->volume / stride * per_site);
+    field_set_sites(f, produce_site, &draw);
+    pool_give(lat->pool, draw.uniform);
+}
+
+/* Box and Muller; the variance is scale^2 / 2. */
+static void gaussians(double *values, const double *uniform, int count, double scale)
+{
+    for (int i = 0; i < count; i += 2) {
+        const double radius = sqrt(-log(1 - uniform[i])), angle = two_pi * uniform[i + 1];
+        values[i] = scale * (radius * sin(angle));
+        values[i + 1] = scale * (radius * cos(angle));
+    }
+}
+
+static void gaussian_spinor(double *values, const double *uniform)
+{
+    gaussians(values, uniform, SPINOR_REALS, 1);
+}
+
+static void gaussian_momenta(double *values, const double *uniform)
+{
+    gaussians(values, uniform, AXES * ALGEBRA_REALS, sqrt2);
+}
+
+static double complex inner_product(const double complex *a, const double complex *b)
+{
+    return conj(a[0]) * b[0] + conj(a[1]) * b[1] + conj(a[2]) * b[2];
+}
+
+static void normalise(double complex *row)
+{
+    const double length = sqrt(creal(inner_product(row, row)));
+    for (int i = 0; i < 3; i++)
+        row[i] /= length;
+}
+
+static void orthonormal_links(double *values, const double *uniform)
+{
+    for (int mu = 0; mu < AXES; mu++) {
+        double complex u[3][3];
+        memcpy(u, uniform + mu * UNIFORMS_PER_LINK, UNIFORMS_PER_LINK * sizeof(double));
+        normalise(u[0]);
+        const double complex overlap = inner_product(u[0], u[1]);
+        for (int i = 0; i < 3; i++)
+            u[1][i] -= overlap * u[0][i];
+        normalise(u[1]);
+        for (int i = 0; i < 3; i++) {
+            const int j = (i + 1) % 3, k = (i + 2) % 3;
+            u[2][i] = conj(u[0][j] * u[1][k] - u[0][k] * u[1][j]);
+        }
+        memcpy(values + mu * MATRIX_REALS, u, sizeof u);
+    }
+}
+
+void random_spinor(field *eta, random_stream *stream, int purpose)
+{
+    assert(field_site_reals(eta) == SPINOR_REALS);
+    draw_field(eta, stream, purpose, SPINOR_REALS, gaussian_spinor);
+}
+
+void random_momenta(field *momenta, random_stream *stream, int purpose)
+{
+    draw_field(momenta, stream, purpose, AXES * ALGEBRA_REALS, gaussian_momenta);
+}
+
+void random_links(field *links, random_stream *stream, int purpose)
+{
+    draw_field(links, stream, purpose, AXES * UNIFORMS_PER_LINK, orthonormal_links);
+}

@@ -1,0 +1,42 @@
+/* lattice/random.h: random fields that are the same on any number of ranks and threads.
+ *
+ * With Philox a number is a function of the seed, the trajectory, the purpose and the global site.
+ * With RANLUX the draws follow one another in tmLQCD's stream, so their order matters and their
+ * purpose does not. */
+#ifndef LATTICE_RANDOM_H
+#define LATTICE_RANDOM_H
+
+#include "lattice/field.h"
+#include "lattice/parameters.h"
+
+/* The whole state, the same on every rank. A purpose is used once in a trajectory. */
+typedef struct {
+    random_parameters parameters;
+    int64_t trajectory; /* Philox only; its owner advances it */
+    uint64_t position;  /* RANLUX only: the numbers drawn so far */
+} random_stream;
+
+/* These numbers are part of every chain made with Philox. */
+enum {
+    PURPOSE_HOT_START = 0,
+    PURPOSE_MOMENTA = 1,
+    PURPOSE_ACCEPTANCE = 2,
+    PURPOSE_FIRST_MONOMIAL = 1024
+};
+
+/* The stream of a run that starts at this trajectory with no stored state. */
+random_stream random_start(random_parameters parameters, int64_t trajectory);
+
+/* In [0, 1). Not collective, but every rank must draw it. */
+double random_uniform(random_stream *stream, int purpose);
+
+/* One flavour, with density exp(-eta^+ eta). */
+void random_spinor(field *eta, random_stream *stream, int purpose);
+
+/* With density exp(-p^2 / 2). */
+void random_momenta(field *momenta, random_stream *stream, int purpose);
+
+/* tmLQCD's hot start, which is not the Haar measure. */
+void random_links(field *links, random_stream *stream, int purpose);
+
+#endif

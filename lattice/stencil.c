@@ -1,0 +1,197 @@
+#include "lattice/stencil.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "arch/memory.h"
+
+/* Each translation gives one shuffle, and a few more for each direction that leaves the rank. */
+enum { MAX_SHUFFLES = MAX_LANES * (1 + 2 * DIRECTIONS), ELSEWHERE = -1 };
+
+typedef struct {
+    stencil *s;
+    const site_layout *layout;
+    coordinates grid;
+    int64_t *position; /* in memory, of each site by its coordinates_index */
+    int words_per_lane;
+    int shuffles, crossings, parcels;
+} builder;
+
+/* A hop from one vector, on the local lattice taken as a torus. */
+typedef struct {
+    uint32_t vector;
+    int source[MAX_LANES]; /* the lane that each live lane reads */
+    int wrapped;           /* how many of them go round a split axis */
+    int wrapped_lane[MAX_LANES];
+} torus_hop;
+
+static int shuffle_number(builder *b, const int *source)
+{
+    stencil_shuffle wanted = {{0}};
+    const int words = b->words_per_lane;
+    for (int word = 0; word < b->s->lanes * words; word++) {
+        const int from = source[word / words % b->s->live_lanes];
+        wanted.word[word] = from == ELSEWHERE ? -1 : from * words + word % words;
+    }
+    stencil_shuffle *known = b->s->tables.shuffles;
+    int n = 0;
+    while (n < b->shuffles && memcmp(known[n].word, wanted.word, sizeof wanted.word) != 0)
+        n++;
+    if (n == b->shuffles) {
+        assert(n < MAX_SHUFFLES);
+        known[b->shuffles++] = wanted;
+    }
+    return n;
+}
+
+static torus_hop follow(const builder *b, int64_t vector, int direction)
+{
+    const int live = b->s->live_lanes, mu = direction / 2, extent = b->layout->extent.at[mu];
+    torus_hop hop = {0};
+    for (int lane = 0; lane < live; lane++) {
+        coordinates x = layout_site(b->layout, vector * live + lane);
+        x.at[mu] += direction == FORWARD(mu) ? 1 : -1;
+        if (x.at[mu] < 0 || x.at[mu] == extent) {
+            x.at[mu] = x.at[mu] < 0 ? extent - 1 : 0;
+            if (b->grid.at[mu] > 1)
+                hop.wrapped_lane[hop.wrapped++] = lane;
+        }
+        const int64_t position = b->position[coordinates_index(x, b->layout->extent)];
+        hop.vector = (uint32_t)(position >> __builtin_ctz(live));
+        hop.source[lane] = (int)(position & (live - 1));
+    }
+    return hop;
+}
+
+static stencil_step step_for(builder *b, const torus_hop *hop, int parity, int64_t first_ghost)
+{
+    /* The shuffle is a translation, so it moves either every lane or none. */
+    const int shuffle = hop->source[0] == 0 ? 0 : shuffle_number(b, hop->source);
+    if (hop->wrapped == 0)
+        return (stencil_step){hop->vector, shuffle};
+
+    int ghost[MAX_LANES];
+    for (int lane = 0; lane < MAX_LANES; lane++)
+        ghost[lane] = ELSEWHERE;
+    for (int i = 0; i < hop->wrapped; i++)
+        ghost[hop->wrapped_lane[i]] = i;
+    b->s->tables.crossings[b->crossings] =
+        (stencil_crossing){first_ghost, hop->wrapped, shuffle, shuffle_number(b, ghost)};
+
+    /* When all lanes are ghosts, any vector of the right parity will do. */
+    const int64_t vector = hop->wrapped < b->s->live_lanes ? hop->vector : !parity * b->s->vectors;
+    return (stencil_step){(uint32_t)vector, ~b->crossings++};
+}
+
+static void add_steps(builder *b, int parity, int direction)
+{
+    stencil *s = b->s;
+    const int face = parity * DIRECTIONS + direction;
+    int64_t ghosts = s->first_received[face];
+    for (int64_t v = parity * s->vectors; v < (parity + 1) * s->vectors; v++) {
+        const torus_hop hop = follow(b, v, direction);
+        s->tables.steps[v * DIRECTIONS + direction] = step_for(b, &hop, parity, ghosts);
+        ghosts += hop.wrapped;
+    }
+    s->first_received[face + 1] = ghosts;
+}
+
+/* All ranks have the same layout, so the receiver's hops are this rank's own; across an odd
+ * extent, those of the other parity. */
+static void add_parcels(builder *b, int parity, int direction)
+{
+    stencil *s = b->s;
+    const int face = parity * DIRECTIONS + direction, mu = direction / 2;
+    const int own_parity = parity ^ b->layout->extent.at[mu] % 2;
+    int64_t ghosts = s->first_sent[face];
+    for (int64_t v = own_parity * s->vectors; v < (own_parity + 1) * s->vectors; v++) {
+        if (s->tables.steps[v * DIRECTIONS + direction].route >= 0)
+            continue;
+        const torus_hop hop = follow(b, v, direction);
+        int sent[MAX_LANES] = {0};
+        for (int i = 0; i < hop.wrapped; i++)
+            sent[i] = hop.source[hop.wrapped_lane[i]];
+        s->tables.parcels[b->parcels++] =
+            (stencil_parcel){ghosts, hop.vector, hop.wrapped, shuffle_number(b, sent), direction};
+        ghosts += hop.wrapped;
+    }
+    s->first_sent[face + 1] = ghosts;
+    s->first_parcel[face + 1] = b->parcels;
+}
+
+static bool is_in(const stencil *s, int64_t vector, stencil_region region)
+{
+    bool crosses = false;
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        crosses |= s->tables.steps[vector * DIRECTIONS + direction].route < 0;
+    return region == REGION_ALL || crosses == (region == REGION_SURFACE);
+}
+
+/* The two parities alternate, so that neighbours are visited close in time. */
+static kernel_range range_of(const stencil *s, parity_type parity, stencil_region region)
+{
+    uint32_t *list = NEW(uint32_t, 2 * s->vectors);
+    int64_t count = 0;
+    for (int64_t i = 0; i < 2 * s->vectors; i++) {
+        const int64_t vector = i % 2 * s->vectors + i / 2;
+        if ((parity == PARITY_BOTH || parity == i % 2) && is_in(s, vector, region))
+            list[count++] = (uint32_t)vector;
+    }
+    return (kernel_range){.end = count, .list = list, .live_lanes = s->live_lanes};
+}
+
+static void allocate_tables(builder *b)
+{
+    const int64_t vectors = 2 * b->s->vectors;
+    int64_t crossings = 0;
+    for (int64_t v = 0; v < vectors; v++)
+        for (int direction = 0; direction < DIRECTIONS; direction++)
+            crossings += b->grid.at[direction / 2] > 1 && follow(b, v, direction).wrapped > 0;
+    b->s->tables = (stencil_tables){.steps = NEW(stencil_step, vectors * DIRECTIONS),
+                                    .shuffles = NEW(stencil_shuffle, MAX_SHUFFLES),
+                                    .crossings = NEW(stencil_crossing, crossings),
+                                    .parcels = NEW(stencil_parcel, crossings)};
+}
+
+stencil *stencil_new(const site_layout *layout, coordinates grid, int vector_bytes, int real_bytes)
+{
+    const int64_t volume = coordinates_volume(layout->extent);
+    stencil *s = NEW(stencil, 1);
+    s->lanes = vector_bytes / real_bytes;
+    s->live_lanes = s->lanes < layout->images ? s->lanes : layout->images;
+    s->vectors = volume / 2 / s->live_lanes;
+
+    builder b = {.s = s, .layout = layout, .grid = grid, .position = NEW(int64_t, volume)};
+    b.words_per_lane = real_bytes / (int)sizeof(int32_t);
+    for (int64_t position = 0; position < volume; position++)
+        b.position[coordinates_index(layout_site(layout, position), layout->extent)] = position;
+    allocate_tables(&b);
+
+    int identity[MAX_LANES];
+    for (int lane = 0; lane < MAX_LANES; lane++)
+        identity[lane] = lane;
+    shuffle_number(&b, identity);
+
+    for (int face = 0; face < FACES; face++)
+        add_steps(&b, face / DIRECTIONS, face % DIRECTIONS);
+    for (int face = 0; face < FACES; face++)
+        add_parcels(&b, face / DIRECTIONS, face % DIRECTIONS);
+    for (int parity = 0; parity <= PARITY_BOTH; parity++)
+        for (int region = 0; region < REGIONS; region++)
+            s->range[parity][region] = range_of(s, parity, region);
+    free(b.position);
+    return s;
+}
+
+void stencil_free(stencil *s)
+{
+    for (int parity = 0; parity <= PARITY_BOTH; parity++)
+        for (int region = 0; region < REGIONS; region++)
+            free((void *)s->range[parity][region].list);
+    free(s->tables.steps);
+    free(s->tables.shuffles);
+    free(s->tables.crossings);
+    free(s->tables.parcels);
+    free(s);
+}

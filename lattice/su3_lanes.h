@@ -1,0 +1,111 @@
+/* lattice/su3_lanes.h: 3 x 3 matrices and the algebra su(3) on lanes. Kernel sources only.
+ * A matrix is an array of MATRIX_REALS lanes; an output never overlaps an input. */
+#ifndef LATTICE_SU3_LANES_H
+#define LATTICE_SU3_LANES_H
+
+#include "lattice/complex_lanes.h"
+#include "lattice/field.h"
+
+enum { COLOURS = 3, ROW_REALS = 2 * COLOURS, MATRIX_NUMBERS = MATRIX_REALS / 2 };
+
+#define INVERSE_SQRT3 0.57735026918962576451
+
+INLINE complex_lane matrix_get(const lane *m, int row, int column, bool adjoint)
+{
+    return adjoint ? complex_conj(complex_get(m, column * COLOURS + row))
+                   : complex_get(m, row * COLOURS + column);
+}
+
+/* out = a b + addend, with either factor adjoint; the addend may be NULL, or out. */
+INLINE void matrix_product(lane *out, const lane *a, bool a_adjoint, const lane *b, bool b_adjoint,
+                           const lane *addend)
+{
+    lane sum[MATRIX_REALS];
+    UNROLL
+    for (int k = 0; k < COLOURS; k++) {
+        UNROLL
+        for (int n = 0; n < MATRIX_NUMBERS; n++) {
+            const complex_lane x = matrix_get(a, n / COLOURS, k, a_adjoint);
+            const complex_lane y = matrix_get(b, k, n % COLOURS, b_adjoint);
+            const lane *before = k == 0 ? addend : sum;
+            complex_put(sum, n,
+                        before ? complex_fma(x, y, complex_get(before, n)) : complex_mul(x, y));
+        }
+    }
+    lanes_copy(out, sum, MATRIX_REALS);
+}
+
+/* The conjugate of the cross product: the row of an SU(3) matrix that follows rows a and b. */
+INLINE void row_complete(lane *out, const lane *a, const lane *b)
+{
+    UNROLL
+    for (int i = 0; i < COLOURS; i++) {
+        const int j = (i + 1) % COLOURS, k = (i + 2) % COLOURS;
+        const complex_lane aj = complex_get(a, j), ak = complex_get(a, k);
+        const complex_lane bj = complex_get(b, j), bk = complex_get(b, k);
+        const lane re = lane_fnma(aj.im, bk.im, aj.re * bk.re);
+        const lane im = lane_fma(ak.im, bj.re, ak.re * bj.im);
+        out[2 * i] = lane_fma(ak.im, bj.im, lane_fnma(ak.re, bj.re, re));
+        out[2 * i + 1] = lane_fnma(aj.im, bk.re, lane_fnma(aj.re, bk.im, im));
+    }
+}
+
+INLINE void row_normalise(lane *row)
+{
+    const lane scale = lane_of(1) / lane_sqrt(complex_dot_re(row, row, COLOURS));
+    UNROLL
+    for (int i = 0; i < ROW_REALS; i++)
+        row[i] *= scale;
+}
+
+/* Back onto SU(3), from a matrix that is close to it. */
+INLINE void matrix_reunitarise(lane *m)
+{
+    lane *row0 = m, *row1 = m + ROW_REALS, *row2 = m + 2 * ROW_REALS;
+    row_normalise(row0);
+    row_normalise(row1);
+    row_complete(row2, row0, row1);
+    row_complete(row1, row2, row0);
+}
+
+/* q = scale p_a lambda_a */
+INLINE void algebra_to_matrix(lane *q, lane scale, const lane *p)
+{
+    const lane zero = lane_of(0), p3 = scale * p[2], p8 = scale * lane_of(INVERSE_SQRT3) * p[7];
+    const complex_lane q10 = complex_scale(scale, complex_of(p[0], p[1]));
+    const complex_lane q20 = complex_scale(scale, complex_of(p[3], p[4]));
+    const complex_lane q21 = complex_scale(scale, complex_of(p[5], p[6]));
+    const complex_lane entry[MATRIX_NUMBERS] = {complex_of(p8 + p3, zero),
+                                                complex_conj(q10),
+                                                complex_conj(q20),
+                                                q10,
+                                                complex_of(p8 - p3, zero),
+                                                complex_conj(q21),
+                                                q20,
+                                                q21,
+                                                complex_of(-(p8 + p8), zero)};
+    UNROLL
+    for (int n = 0; n < MATRIX_NUMBERS; n++)
+        complex_put(q, n, entry[n]);
+}
+
+/* f_a += scale Re tr(i lambda_a w): the derivative of scale Re tr w by its first link. */
+INLINE void algebra_add_derivative(lane *f, lane scale, const lane *w)
+{
+#define W(row, column) matrix_get(w, row, column, false)
+    const lane slope[ALGEBRA_REALS] = {W(0, 1).im + W(1, 0).im,
+                                       W(0, 1).re - W(1, 0).re,
+                                       W(0, 0).im - W(1, 1).im,
+                                       W(0, 2).im + W(2, 0).im,
+                                       W(0, 2).re - W(2, 0).re,
+                                       W(1, 2).im + W(2, 1).im,
+                                       W(1, 2).re - W(2, 1).re,
+                                       lane_of(INVERSE_SQRT3) *
+                                           ((W(0, 0).im + W(1, 1).im) - (W(2, 2).im + W(2, 2).im))};
+#undef W
+    UNROLL
+    for (int a = 0; a < ALGEBRA_REALS; a++)
+        f[a] = lane_fnma(scale, slope[a], f[a]);
+}
+
+#endif

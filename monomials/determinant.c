@@ -1,0 +1,125 @@
+/* DET and DETRATIO: the weight det(Q Q^+) / det(W W^+), from S = |Q^-1 W phi|^2. DET has W = 1. */
+#include "monomials/monomial.h"
+
+#include <math.h>
+
+#include "lattice/linear.h"
+#include "solvers/chronology.h"
+#include "solvers/solver.h"
+
+_Static_assert((int)MONOMIAL_MAX_HISTORY <= (int)CHRONOLOGY_MAX_DEPTH, "CSGHistory must fit");
+
+typedef struct {
+    monomial base;
+    dirac Q, W;
+    bool is_ratio;
+    field *phi;
+    chronology solutions;
+} determinant;
+
+static bool account(monomial *m, int *iterations, solve_result result, const char *purpose,
+                    failure *why)
+{
+    *iterations += result.iterations;
+    m->tally.solves_at_floor += result.at_floor;
+    m->tally.solves_fallen_back += result.fell_back;
+    return result.converged ||
+           FAIL(why,
+                "the solve for the %s of monomial %s stopped at |r|^2 = %.2e after %d iterations; "
+                "%s",
+                purpose, m->parameters.name, result.residual2, result.iterations,
+                isfinite(result.residual2) ? "raise MaxSolverIterations, or check the masses"
+                                           : "the field is no longer finite");
+}
+
+static bool heatbath(monomial *m, random_stream *stream, int purpose, double *action, failure *why)
+{
+    determinant *det = (determinant *)m;
+    chronology_forget(&det->solutions);
+    field *eta = field_borrow(det->phi), *q_eta = det->is_ratio ? field_borrow(eta) : NULL;
+    random_spinor(eta, stream, purpose);
+    *action = field_norm2(eta);
+    linop_apply(&det->Q.op, det->is_ratio ? q_eta : det->phi, eta);
+    field_release(eta);
+    if (!det->is_ratio)
+        return true;
+
+    field_zero(det->phi);
+    const solve_result result = solver_invert(&det->W, det->phi, q_eta, m->parameters.heatbath);
+    field_release(q_eta);
+    return account(m, &m->tally.action_iterations, result, "heatbath", why);
+}
+
+/* b = W phi, x = (Q Q^+)^-1 b and y = Q^+ x. */
+typedef struct {
+    field *b, *x, *y;
+    double yy;
+    solve_result result;
+} solution;
+
+static solution solve(determinant *det, solver_parameters how, bool with_guess)
+{
+    solution s = {.b = field_borrow(det->phi), .x = field_borrow(det->phi)};
+    if (det->is_ratio)
+        linop_apply(&det->W.op, s.b, det->phi);
+    else
+        field_copy(s.b, det->phi);
+    if (with_guess)
+        chronology_guess(&det->solutions, &det->Q.op, s.x, s.b);
+    else
+        field_zero(s.x);
+    s.result = solver_invert_normal(&det->Q, s.x, s.b, how);
+    s.y = field_borrow(det->phi);
+    s.yy = linop_adjoint_norm2(&det->Q.op, s.y, s.x);
+    return s;
+}
+
+static void solution_release(const solution *s)
+{
+    field_release(s->y);
+    field_release(s->x);
+    field_release(s->b);
+}
+
+/* The solve starts from the last force's, which most schemes make on the same links. In this form
+ * the error of the action is quadratic in the residual, whatever the guess. */
+static bool action(monomial *m, double *value, failure *why)
+{
+    const solution s = solve((determinant *)m, m->parameters.acceptance, true);
+    *value = 2 * creal(field_dot(s.b, s.x)) - s.yy;
+    solution_release(&s);
+    return account(m, &m->tally.action_iterations, s.result, "accept step", why);
+}
+
+/* dS = -2 Re x^+ dQ y + 2 Re x^+ dW phi */
+static bool add_force(monomial *m, field *force, double scale, failure *why)
+{
+    determinant *det = (determinant *)m;
+    const solution s = solve(det, m->parameters.force, m->parameters.history > 0);
+    chronology_record(&det->solutions, s.x);
+    dirac_add_derivative(&det->Q, force, -2 * scale, s.x, s.y);
+    if (det->is_ratio)
+        dirac_add_derivative(&det->W, force, 2 * scale, s.x, det->phi);
+    solution_release(&s);
+    return account(m, &m->tally.force_iterations, s.result, "force", why);
+}
+
+static void release(monomial *m)
+{
+    determinant *det = (determinant *)m;
+    chronology_forget(&det->solutions);
+    field_release(det->phi);
+}
+
+monomial *determinant_new(const monomial_parameters *parameters, const field *links, hopping *H)
+{
+    determinant *det = NEW(determinant, 1);
+    *det = (determinant){
+        .base = {heatbath, action, add_force, release, .parameters = *parameters},
+        .Q = dirac_q(H, parameters->quark),
+        .W = dirac_q(H, parameters->denominator),
+        .is_ratio = parameters->type == MONOMIAL_DETRATIO,
+        .phi = field_new_spinor(field_lattice(links), dirac_parity(parameters->quark)),
+        .solutions.depth = parameters->history > 0 ? parameters->history : 1};
+    return &det->base;
+}

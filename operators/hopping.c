@@ -1,0 +1,181 @@
+#include "operators/hopping.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "lattice/links.h"
+#include "operators/hopping_kernels.h"
+
+KERNEL_VARIANTS(hop);
+KERNEL_VARIANTS(pack_projected);
+DOUBLE_KERNEL_VARIANTS(hop_derivative);
+DOUBLE_KERNEL_VARIANTS(arrange_links);
+FLOAT_KERNEL_VARIANTS(narrow_links);
+
+/* tmLQCD's digits. */
+static const double pi = 3.14159265358979;
+
+/* Links this close to SU(3) differ from the rebuilt ones by rounding alone. Those from a 32-bit
+ * file are not, and double precision then uses all three rows. */
+static const double unitary_to_rounding = 1e-14;
+
+struct hopping {
+    const field *links;
+    double angle[AXES];
+    hop_links arranged[PRECISIONS];
+    uint64_t version[PRECISIONS]; /* of the links when they were arranged */
+};
+
+static complex_factor phase_of(double angle)
+{
+    return (complex_factor){cos(angle), sin(angle)};
+}
+
+hopping *hopping_new(const field *links, boundary_phases boundary)
+{
+    hopping *H = NEW(hopping, 1);
+    H->links = links;
+    for (int mu = 0; mu < AXES; mu++) {
+        H->angle[mu] = pi * boundary.theta[mu] / links->lat->extent.at[mu];
+        for (hop_links *V = H->arranged; V < H->arranged + PRECISIONS; V++) {
+            V->has_phase[mu] = H->angle[mu] != 0;
+            V->determinant[FORWARD(mu)] = phase_of(3 * H->angle[mu]);
+            V->determinant[BACKWARD(mu)] = phase_of(-3 * H->angle[mu]);
+        }
+    }
+    return H;
+}
+
+void hopping_free(hopping *H)
+{
+    for (hop_links *V = H->arranged; V < H->arranged + PRECISIONS; V++)
+        if (V->data)
+            pool_give(H->links->lat->pool, V->data);
+    free(H);
+}
+
+static int link_lanes(precision_type precision, int rows)
+{
+    return rows * (precision == PRECISION_HALF ? 3 : 6);
+}
+
+static void reserve(hopping *H, precision_type precision, int rows)
+{
+    const lattice *lat = H->links->lat;
+    hop_links *V = &H->arranged[precision];
+    if (V->rows == rows)
+        return;
+    if (V->data)
+        pool_give(lat->pool, V->data);
+    V->rows = rows;
+    V->data = pool_take(lat->pool, (size_t)lat->stencil[precision]->vectors * 2 * DIRECTIONS *
+                                       link_lanes(precision, rows) * isa_vector_bytes(lat->on.isa));
+}
+
+static void arrange_double(hopping *H)
+{
+    reserve(H, PRECISION_DOUBLE, links_count_off_group(H->links, unitary_to_rounding) ? 3 : 2);
+    arrange_links_args args = {.out = H->arranged[PRECISION_DOUBLE]};
+    neighbour_element from_behind[AXES];
+    for (int mu = 0; mu < AXES; mu++) {
+        from_behind[mu] = (neighbour_element){BACKWARD(mu), mu};
+        args.phase[mu] = phase_of(H->angle[mu]);
+    }
+    halo h;
+    args.links = halo_shift(&h, H->links, from_behind, AXES);
+    launch(&h.lat->on, arrange_links_variants, PRECISION_DOUBLE,
+           field_vectors(H->links, REGION_ALL), &args, NULL);
+    halo_close(&h);
+}
+
+static void arrange_narrow(hopping *H, precision_type precision)
+{
+    const lattice *lat = H->links->lat;
+    const int64_t vectors = 2 * lat->stencil[precision]->vectors;
+    reserve(H, precision, 2);
+    LAUNCH(narrow_links, &lat->on, precision, (kernel_range){.end = vectors}, NULL,
+           H->arranged[precision], H->arranged[PRECISION_DOUBLE],
+           (int)(H->links->vectors / vectors));
+}
+
+static bool is_stale(const hopping *H, precision_type precision)
+{
+    return !H->arranged[precision].data || H->version[precision] != field_version(H->links);
+}
+
+static hop_links current_links(hopping *H, precision_type precision)
+{
+    if (is_stale(H, PRECISION_DOUBLE))
+        arrange_double(H);
+    if (precision != PRECISION_DOUBLE && is_stale(H, precision))
+        arrange_narrow(H, precision);
+    H->version[PRECISION_DOUBLE] = H->version[precision] = field_version(H->links);
+    return H->arranged[precision];
+}
+
+/* Project the surface of `in` and send it off, for hops from the sites of `parity`. */
+static hop_source start_ghosts(halo *h, const field *in, parity_type parity, unsigned directions)
+{
+    *h = halo_open(in, parity, in->shape.count * HALF_SPINOR_REALS);
+    const hop_source source = {in->stencil->tables, field_read(in), h->ghosts, in->first_vector,
+                               in->shape.count};
+    LAUNCH(pack_projected, &in->lat->on, in->shape.precision, halo_parcels(h), NULL, source,
+           directions, h->send);
+    halo_start(h, directions);
+    return source;
+}
+
+void hopping_apply(hopping *H, field *out, const field *in, hop_terms with)
+{
+    const field_shape shape = out->shape;
+    assert(out != in && in->shape.precision == shape.precision && in->shape.count == shape.count);
+    assert(in->shape.parity + shape.parity == 1 ||
+           in->shape.parity + shape.parity == 2 * PARITY_BOTH);
+
+    hop_args args = {.links = current_links(H, shape.precision),
+                     .out = field_write(out),
+                     .self = field_read(with.self),
+                     .addend = field_read(with.addend),
+                     .first_vector = out->first_vector,
+                     .on_hop = with.on_hop,
+                     .on_self = with.on_self};
+    const machine *on = &out->lat->on;
+    exact_sum sums[KERNEL_MAX_SUMS] = {0}, *norm2 = with.norm2 ? sums : NULL;
+    halo h;
+    args.in = start_ghosts(&h, in, shape.parity, ALL_DIRECTIONS);
+    launch(on, hop_variants, shape.precision, field_vectors(out, REGION_BULK), &args, norm2);
+    halo_wait(&h);
+    launch(on, hop_variants, shape.precision, field_vectors(out, REGION_SURFACE), &args, norm2);
+    halo_close(&h);
+    if (with.norm2)
+        *with.norm2 = launch_total(on, sums);
+}
+
+static void add_forward_derivative(hopping *H, field *force, double scale, const field *left,
+                                   const field *right)
+{
+    assert(left->shape.parity == PARITY_BOTH && left->shape.precision == PRECISION_DOUBLE);
+    const hop_links links = current_links(H, PRECISION_DOUBLE);
+    halo h;
+    const hop_source source = start_ghosts(&h, right, PARITY_BOTH, FORWARD_DIRECTIONS);
+    halo_wait(&h);
+    LAUNCH_ON_VECTORS(hop_derivative, force, NULL, links, source, field_read(left),
+                      field_write(force), scale);
+    halo_close(&h);
+}
+
+void hopping_add_derivative(hopping *H, field *force, double scale, const field *left,
+                            const field *right)
+{
+    /* gamma5 H is Hermitian, so its backward hops are the forward ones with the fields swapped. */
+    add_forward_derivative(H, force, scale, left, right);
+    add_forward_derivative(H, force, scale, right, left);
+}
+
+int hopping_bytes_per_site(hopping *H, precision_type precision)
+{
+    const int spinor_lanes = precision == PRECISION_HALF ? PACKED_SPINOR_LANES : SPINOR_REALS;
+    const int links = DIRECTIONS * link_lanes(precision, current_links(H, precision).rows);
+    return (links + 2 * spinor_lanes) * precision_real_bytes(precision);
+}

@@ -1,0 +1,42 @@
+/* operators/hopping.h: the Wilson hopping term, without kappa.
+ *
+ *   (H psi)(x) = sum_mu (1 - gamma_mu) V_mu(x) psi(x + mu) + (1 + gamma_mu) V_mu(x - mu)^+ psi(x -
+ * mu)
+ *
+ * V_mu = exp(i pi theta_mu / L_mu) U_mu. The gamma matrices are in doc/conventions.md. */
+#ifndef OPERATORS_HOPPING_H
+#define OPERATORS_HOPPING_H
+
+#include "lattice/factor.h"
+#include "lattice/field.h"
+#include "operators/parameters.h"
+
+enum { HOPPING_FLOPS_PER_SITE = 1320 };
+
+/* Keeps the links in the order and precision that each hop reads, and follows their changes. */
+typedef struct hopping hopping;
+
+/* Borrows the links for its lifetime. */
+hopping *hopping_new(const field *links, boundary_phases boundary);
+void hopping_free(hopping *H);
+
+/* What rides along in the pass that does the hop. */
+typedef struct {
+    chiral_factor on_hop;
+    chiral_factor on_self;
+    const field *self, *addend; /* each may be NULL, or out */
+    double *norm2;              /* if not NULL, gets |out|^2 */
+} hop_terms;
+
+/* out = on_hop H in + on_self self + addend, in the precision of the fields.
+ * `in` has the other parity than `out`, or else both have both; it is not `out`. */
+void hopping_apply(hopping *H, field *out, const field *in, hop_terms with);
+
+/* force += scale d/d omega_a Re(left^+ gamma5 H right), for double fields on all sites. */
+void hopping_add_derivative(hopping *H, field *force, double scale, const field *left,
+                            const field *right);
+
+/* The bytes that a hop must read and write for one site of one flavour. */
+int hopping_bytes_per_site(hopping *H, precision_type precision);
+
+#endif

@@ -1,0 +1,227 @@
+#include "operators/hopping_kernels.h"
+
+#include "arch/kernel.h"
+#include "lattice/halo_lanes.h"
+#include "lattice/spinor_lanes.h"
+#include "lattice/su3_lanes.h"
+
+enum { STORED_ROW_LANES = COLOURS * STORED_NUMBER_LANES };
+
+/* A projector 1 -+ gamma_mu has rank two. Spin s < 2 of its image is psi_s + i^turns psi_partner,
+ * and spin `partner` is i^-turns times that. */
+typedef struct {
+    int partner, turns;
+} spin_pair;
+
+INLINE spin_pair pair_of(int direction, int s)
+{
+    const spin_pair backward[AXES][2] = {
+        {{2, 2}, {3, 2}}, {{3, 3}, {2, 3}}, {{3, 2}, {2, 0}}, {{2, 3}, {3, 1}}};
+    spin_pair pair = backward[direction / 2][s];
+    pair.turns ^= direction == FORWARD(direction / 2) ? 2 : 0;
+    return pair;
+}
+
+INLINE void project(lane *h, const lane *site, int direction)
+{
+    UNROLL
+    for (int k = 0; k < 2 * COLOURS; k++) {
+        const spin_pair pair = pair_of(direction, k / COLOURS);
+        const int j = pair.partner * COLOURS + k % COLOURS;
+        const stored_lane re = stored_re(site, k), im = stored_im(site, k);
+        const stored_lane to_re = pair.turns & 1 ? stored_im(site, j) : stored_re(site, j);
+        const stored_lane to_im = pair.turns & 1 ? stored_re(site, j) : stored_im(site, j);
+        h[2 * k] = spinor_value(site, (pair.turns + 1) & 2 ? re - to_re : re + to_re);
+        h[2 * k + 1] = spinor_value(site, pair.turns & 2 ? im - to_im : im + to_im);
+    }
+}
+
+INLINE const lane *source_at(const hop_source *in, int64_t vector, int flavour)
+{
+    return spinor_at(in->data, (vector - in->first_vector) * in->flavours + flavour);
+}
+
+INLINE void project_neighbour(lane *h, const hop_source *in, int64_t v, int flavour, int direction)
+{
+    const stencil_step step = in->tables.steps[v * DIRECTIONS + direction];
+    project(h, source_at(in, step.vector, flavour), direction);
+    if (step.route != 0)
+        follow_route(h, h, HALF_SPINOR_REALS, &in->tables, step.route, in->ghosts,
+                     in->flavours * HALF_SPINOR_REALS, flavour * HALF_SPINOR_REALS);
+}
+
+/* Rows 0 and 1 come out in LINK_UNITs, and a rebuilt third row in their square. */
+INLINE void link_load(lane *u, const hop_links *links, int rows, int64_t v, int direction)
+{
+    const lane *stored =
+        (const lane *)links->data + (v * DIRECTIONS + direction) * rows * STORED_ROW_LANES;
+    UNROLL
+    for (int k = 0; k < 2 * COLOURS; k++)
+        complex_put(
+            u, k,
+            complex_of(stored_value(stored_re(stored, k)), stored_value(stored_im(stored, k))));
+    lane *third = u + 2 * ROW_REALS;
+    if (rows == COLOURS) {
+        lanes_copy(third, stored + 2 * STORED_ROW_LANES, ROW_REALS);
+        return;
+    }
+    row_complete(third, u, u + ROW_REALS);
+    if (links->has_phase[direction / 2]) {
+        const complex_lane determinant = complex_broadcast(links->determinant[direction]);
+        UNROLL
+        for (int k = 0; k < COLOURS; k++)
+            complex_put(third, k, complex_mul(determinant, complex_get(third, k)));
+    }
+}
+
+/* Colour `row` of u times spin s of h. */
+INLINE complex_lane transported(const lane *u, const lane *h, int s, int row)
+{
+    complex_lane chi = complex_mul(matrix_get(u, row, 0, false), complex_get(h, s * COLOURS));
+    UNROLL
+    for (int k = 1; k < COLOURS; k++)
+        chi = complex_fma(matrix_get(u, row, k, false), complex_get(h, s * COLOURS + k), chi);
+    return chi;
+}
+
+INLINE void accumulate(lane *sum, int k, complex_lane z, bool first)
+{
+    complex_put(sum, k, first ? z : complex_add(complex_get(sum, k), z));
+}
+
+INLINE void add_hop(lane *sum, const hop_args *a, int rows, int64_t v, int flavour, int direction)
+{
+    lane h[HALF_SPINOR_REALS], u[MATRIX_REALS];
+    project_neighbour(h, &a->in, v, flavour, direction);
+    link_load(u, &a->links, rows, v, direction);
+    UNROLL
+    for (int row = 0; row < COLOURS; row++) {
+        UNROLL
+        for (int s = 0; s < 2; s++) {
+            const spin_pair pair = pair_of(direction, s);
+            const complex_lane chi = transported(u, h, s, row);
+            accumulate(sum, s * COLOURS + row, chi, direction == 0);
+            accumulate(sum, pair.partner * COLOURS + row, complex_turn(chi, -pair.turns),
+                       direction == 0);
+        }
+    }
+    keep_in_memory(sum);
+}
+
+INLINE void add_hops(lane *sum, const hop_args *a, int rows, int64_t v, int flavour)
+{
+    UNROLL
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        add_hop(sum, a, rows, v, flavour, direction);
+}
+
+KERNEL(hop, 1)
+{
+    for (int flavour = 0; flavour < a->in.flavours; flavour++) {
+        lane sum[SPINOR_REALS], psi[SPINOR_REALS];
+        if (BY_PRECISION(a->links.rows == COLOURS, false))
+            add_hops(sum, a, COLOURS, v, flavour);
+        else
+            add_hops(sum, a, 2, v, flavour);
+
+        UNROLL
+        for (int k = 0; k < SPINOR_NUMBERS; k++) {
+            const double unit = k % COLOURS == 2 ? LINK_UNIT * LINK_UNIT : LINK_UNIT;
+            const complex_lane factor =
+                complex_scale(lane_of(1 / unit), chiral_broadcast(a->on_hop, k));
+            complex_put(psi, k, complex_mul(factor, complex_get(sum, k)));
+        }
+        const int64_t element = (v - a->first_vector) * a->in.flavours + flavour;
+        if (a->self)
+            spinor_add(psi, a->on_self, spinor_at(a->self, element));
+        if (a->addend) {
+            UNROLL
+            for (int k = 0; k < SPINOR_NUMBERS; k++)
+                accumulate(psi, k, spinor_get(spinor_at(a->addend, element), k), false);
+        }
+        spinor_store(spinor_slot(a->out, element), psi);
+        term[0] += complex_dot_re(psi, psi, SPINOR_NUMBERS);
+    }
+}
+
+KERNEL(pack_projected, 0)
+{
+    const stencil_parcel *parcel = &a->in.tables.parcels[v];
+    for (int flavour = 0; flavour < a->in.flavours && a->directions >> parcel->direction & 1;
+         flavour++) {
+        lane h[HALF_SPINOR_REALS] = {{0}};
+        UNROLL
+        for (int direction = 0; direction < DIRECTIONS; direction++)
+            if (direction == parcel->direction)
+                project(h, source_at(&a->in, parcel->vector, flavour), direction);
+        ghosts_store(a->send, &a->in.tables, parcel, a->in.flavours * HALF_SPINOR_REALS,
+                     flavour * HALF_SPINOR_REALS, h, HALF_SPINOR_REALS);
+    }
+}
+
+#ifdef KERNEL_DOUBLE
+/* The forward hops of Re(left^+ gamma5 H right); gamma5 turns one projector into the other. */
+KERNEL(hop_derivative, 0)
+{
+    UNROLL
+    for (int mu = 0; mu < AXES; mu++) {
+        lane u[MATRIX_REALS], outer[MATRIX_REALS] = {{0}};
+        link_load(u, &a->links, a->links.rows, v, FORWARD(mu));
+        for (int flavour = 0; flavour < a->right.flavours; flavour++) {
+            lane h[HALF_SPINOR_REALS], left[HALF_SPINOR_REALS];
+            project_neighbour(h, &a->right, v, flavour, FORWARD(mu));
+            project(left, spinor_at(a->left, v * a->right.flavours + flavour), BACKWARD(mu));
+            UNROLL
+            for (int k = 0; k < 2 * COLOURS; k++) {
+                const int s = k / COLOURS, row = k % COLOURS;
+                const complex_lane chi = transported(u, h, s, row);
+                UNROLL
+                for (int c = 0; c < COLOURS; c++)
+                    complex_put(outer, row * COLOURS + c,
+                                complex_fma(chi, complex_conj(complex_get(left, s * COLOURS + c)),
+                                            matrix_get(outer, row, c, false)));
+            }
+        }
+        algebra_add_derivative((lane *)a->force + (v * AXES + mu) * ALGEBRA_REALS,
+                               lane_of(a->scale), outer);
+    }
+}
+
+KERNEL(arrange_links, 0)
+{
+    for (int direction = 0; direction < DIRECTIONS; direction++) {
+        const int mu = direction / 2;
+        const bool back = direction == BACKWARD(mu);
+        lane scratch[MATRIX_REALS];
+        const lane *u = back ? shifted_neighbour(&a->links, v, direction, scratch, MATRIX_REALS)
+                             : shifted_here(&a->links, v, mu);
+        const complex_lane forward_phase = complex_broadcast(a->phase[mu]);
+        const complex_lane phase = back ? complex_conj(forward_phase) : forward_phase;
+        lane *out = (lane *)a->out.data + (v * DIRECTIONS + direction) * a->out.rows * ROW_REALS;
+        for (int row = 0; row < a->out.rows; row++) {
+            UNROLL
+            for (int c = 0; c < COLOURS; c++)
+                complex_put(out, row * COLOURS + c,
+                            complex_mul(phase, matrix_get(u, row, c, back)));
+        }
+    }
+}
+
+#else
+KERNEL(narrow_links, 0)
+{
+    const int wide_reals = a->wide.rows * ROW_REALS;
+    for (int64_t link = v * DIRECTIONS; link < (v + 1) * DIRECTIONS; link++) {
+        const double *wide = (const double *)a->wide.data;
+        const double *low = wide + wide_offset(link, DIRECTIONS, a->ratio, 0, wide_reals);
+        const double *high = wide + wide_offset(link, DIRECTIONS, a->ratio, 1, wide_reals);
+        lane u[2 * ROW_REALS], *out = (lane *)a->out.data + link * 2 * STORED_ROW_LANES;
+        UNROLL
+        for (int i = 0; i < 2 * ROW_REALS; i++)
+            u[i] = lane_narrow(low + i * (LANES / 2), high + i * (LANES / 2), LINK_UNIT);
+        UNROLL
+        for (int k = 0; k < 2 * COLOURS; k++)
+            stored_put(out, k, complex_get(u, k));
+    }
+}
+#endif

@@ -1,0 +1,21 @@
+/* operators/parameters.h: what a run chooses about a Dirac operator. */
+#ifndef OPERATORS_PARAMETERS_H
+#define OPERATORS_PARAMETERS_H
+
+#include <stdbool.h>
+
+#include "lattice/coordinates.h"
+
+/* Quarks gain the phase exp(i pi theta) around each axis: 0 is periodic, 1 antiperiodic. */
+typedef struct {
+    double theta[AXES];
+} boundary_phases;
+
+/* D = 1 + i twist gamma5 - kappa H. */
+typedef struct {
+    double kappa;
+    double twist;  /* 2 kappa mu */
+    bool even_odd; /* act with the Schur complement on the odd sites */
+} dirac_parameters;
+
+#endif

@@ -1,0 +1,100 @@
+#include "solvers/cg.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "lattice/linear.h"
+
+/* The recurrence, in the inner precision and in units of the last true residual. */
+typedef struct {
+    field *r, *p, *q; /* q = M^+ p */
+    field *dx;        /* the change of x since then */
+    double rr, rr_before;
+} recurrence;
+
+static double true_residual(const linop *M, cg_system system, field *r, const field *x,
+                            const field *b)
+{
+    if (system == CG_DIRECT)
+        return linop_subtract(M, r, b, 1, x);
+    field *y = field_borrow(x);
+    linop_adjoint_norm2(M, y, x);
+    const double rr = linop_subtract(M, r, b, 1, y);
+    field_release(y);
+    return rr;
+}
+
+/* Iterate until rr reaches the target, or a reliable update is due. p is left for that update to
+ * finish. Returns the number of iterations. */
+static int iterate(const linop *M, cg_system system, recurrence *s, double target, int limit)
+{
+    const double epsilon = precision_epsilon(field_shape_of(s->r).precision);
+    const double delta = getenv("DELTA") ? atof(getenv("DELTA")) : 100;
+    double largest = s->rr = 1;
+    field_zero(s->dx);
+    for (int k = 1;; k++) {
+        const double alpha = s->rr / linop_adjoint_norm2(M, s->q, s->p);
+        s->rr_before = s->rr;
+        s->rr = linop_subtract(M, s->r, s->r, alpha, s->q);
+        largest = fmax(largest, s->rr);
+        const bool go_on = s->rr > fmax(target, largest * pow(delta * epsilon, 2)) && k < limit;
+        field_advance(s->dx, alpha, system == CG_DIRECT ? s->q : s->p, go_on ? s->p : NULL, s->r,
+                      s->rr / s->rr_before);
+        if (!go_on)
+            return k;
+    }
+}
+
+/* The squared residual that the rounding of x and of one product can leave. */
+static double rounding_floor(const linop *M, cg_system system, const field *x)
+{
+    const double norm = system == CG_DIRECT ? M->norm_bound : M->norm_bound * M->norm_bound;
+    return pow(4 * DBL_EPSILON * norm, 2) * field_norm2(x);
+}
+
+solve_result cg_solve(const linop *M, cg_system system, field *x, const field *b, solve_goal goal)
+{
+    field *r = field_borrow(b);
+    recurrence s = {.r = field_borrow_as(b, goal.inner),
+                    .p = field_borrow_as(b, goal.inner),
+                    .q = field_borrow_as(b, goal.inner)};
+    s.dx = field_borrow_as(b, field_sum_precision(s.r));
+
+    const bool from_zero = field_norm2(x) == 0;
+    double rr = from_zero ? field_norm2(b) : true_residual(M, system, r, x, b);
+    double beta = 0;
+    int iterations = 0;
+    bool stalled = false;
+    while (rr > goal.residual2 && iterations < goal.max_iterations && !stalled) {
+        field_narrow(s.r, 1 / sqrt(rr), from_zero && iterations == 0 ? b : r);
+        if (beta > 0) { /* keep the direction, but orthogonal to the corrected residual */
+            const double complex along_r = 1 - beta * field_dot(s.r, s.p);
+            field_combine(s.p, chiral_number(creal(along_r), cimag(along_r)), s.r,
+                          chiral_number(beta, 0), s.p);
+        } else {
+            field_copy(s.p, s.r);
+        }
+        iterations += iterate(M, system, &s, goal.residual2 / rr, goal.max_iterations - iterations);
+        field_add_widened(x, sqrt(rr), s.dx);
+
+        const double fall = true_residual(M, system, r, x, b) / rr;
+        const bool drifted = !(fall < 4 * s.rr);
+        if (getenv("TRACE"))
+            __builtin_printf("%d fall %g iterated %g\n", iterations, fall, s.rr);
+        stalled = drifted && !(fall < 0.25) && beta == 0;
+        beta = drifted ? 0 : sqrt(fall) / s.rr_before;
+        rr *= fall;
+    }
+
+    field_release(s.dx);
+    field_release(s.q);
+    field_release(s.p);
+    field_release(s.r);
+    field_release(r);
+    const bool at_floor = stalled && rr > goal.residual2 && rr <= rounding_floor(M, system, x);
+    return (solve_result){.converged = rr <= goal.residual2 || at_floor,
+                          .at_floor = at_floor,
+                          .iterations = iterations,
+                          .residual2 = rr};
+}

@@ -1,0 +1,20 @@
+/* solvers/cg.h: conjugate gradients (Hestenes and Stiefel, 1952) on M M^+, with the reliable
+ * updates of Sleijpen and van der Vorst, Computing 56 (1996) 141. */
+#ifndef SOLVERS_CG_H
+#define SOLVERS_CG_H
+
+#include "solvers/krylov.h"
+
+/* Both have the same residuals. The second adds up M^+ times the steps of the first (Craig's
+ * method), so its rounding errors grow with the condition of M, not with the square. */
+typedef enum {
+    CG_NORMAL, /* M M^+ x = b */
+    CG_DIRECT  /* M x = b     */
+} cg_system;
+
+/* x holds the initial guess on entry and the last iterate on return, converged or not. x and b are
+ * distinct double fields. A NaN, or a residual that the inner precision cannot lower, ends the
+ * solve unconverged. Borrows at most seven fields. */
+solve_result cg_solve(const linop *M, cg_system system, field *x, const field *b, solve_goal goal);
+
+#endif

@@ -1,0 +1,21 @@
+/* solvers/krylov.h: what the iterative methods have in common. */
+#ifndef SOLVERS_KRYLOV_H
+#define SOLVERS_KRYLOV_H
+
+#include "operators/linop.h"
+
+typedef struct {
+    double residual2; /* the bound on |b - A x|^2 */
+    int max_iterations;
+    precision_type inner; /* of the iterations; x and the final test are always in double */
+} solve_goal;
+
+typedef struct {
+    bool converged;
+    bool at_floor;  /* converged as far as double precision allows, which is short of the goal */
+    bool fell_back; /* the method or precision first tried did not get there */
+    int iterations;
+    double residual2; /* recomputed from x */
+} solve_result;
+
+#endif

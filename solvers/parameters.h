@@ -1,0 +1,16 @@
+/* solvers/parameters.h: what a run chooses about a solve. */
+#ifndef SOLVERS_PARAMETERS_H
+#define SOLVERS_PARAMETERS_H
+
+#include <stdbool.h>
+
+typedef enum { SOLVER_CG, SOLVER_BICGSTAB } solver_method;
+
+typedef struct {
+    solver_method method;
+    double squared_tolerance; /* bounds |b - A x|^2 */
+    bool relative;            /* the bound is in units of |b|^2 */
+    int max_iterations;
+} solver_parameters;
+
+#endif

@@ -1,0 +1,27 @@
+/* solvers/solver.h: solving with a Dirac operator by the method that the input names.
+ *
+ * Each solve iterates in the fastest precision that suits its method, and ends by testing the true
+ * residual in double precision. If that falls short, double-precision CG takes over, with an
+ * iteration limit of its own. All fields are double, and x holds the initial guess on entry. */
+#ifndef SOLVERS_SOLVER_H
+#define SOLVERS_SOLVER_H
+
+#include "operators/dirac.h"
+#include "solvers/krylov.h"
+#include "solvers/parameters.h"
+
+const char *solver_name(solver_method method);
+
+/* Q x = b */
+solve_result solver_invert(const dirac *Q, field *x, const field *b, solver_parameters how);
+
+/* Q Q^+ x = b */
+solve_result solver_invert_normal(const dirac *Q, field *x, const field *b, solver_parameters how);
+
+/* D psi = eta on all sites, from a zero guess, through the even/odd form if `quark` asks for it.
+ * A relative tolerance refers to the source of the system that is iterated. The residual reported
+ * is that of the full system. */
+solve_result solver_propagate(hopping *H, dirac_parameters quark, field *psi, const field *eta,
+                              solver_parameters how);
+
+#endif

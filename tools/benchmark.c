@@ -1,0 +1,161 @@
+/* benchmark: the speed of the hopping term and of CG, beside the floor that memory sets. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "input/program.h"
+#include "lattice/linear.h"
+#include "lattice/links.h"
+#include "lattice/random.h"
+#include "operators/dirac.h"
+#include "solvers/cg.h"
+
+enum { SAMPLES = 9 };
+static const double sample_seconds = 0.05;
+
+/* Far more than any cache holds. */
+static const double stream_bytes = 512e6;
+
+/* On links this rough the solve takes some hundreds of iterations, as a real one does. */
+static const double roughness = 0.28;
+static const dirac_parameters quark = {.kappa = 0.155, .twist = 0.01, .even_odd = true};
+static const double relative_residual2 = 1e-20;
+
+typedef void task(void *context);
+
+static int ascending(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* The clock of rank 0, so that all ranks make the same number of calls. */
+static double time_calls(const program *p, task *call, void *context, int calls)
+{
+    const double start = clock_seconds();
+    for (int i = 0; i < calls; i++)
+        call(context);
+    double seconds = clock_seconds() - start;
+    comm_broadcast(p->ranks, &seconds, sizeof seconds);
+    return seconds / calls;
+}
+
+static double median_seconds(const program *p, task *call, void *context)
+{
+    call(context);
+    const int calls = (int)ceil(sample_seconds / time_calls(p, call, context, 1));
+    double sample[SAMPLES];
+    for (int i = 0; i < SAMPLES; i++)
+        sample[i] = time_calls(p, call, context, calls);
+    qsort(sample, SAMPLES, sizeof *sample, ascending);
+    return sample[SAMPLES / 2];
+}
+
+static void read_field(void *f)
+{
+    field_norm2(f);
+}
+
+/* Bytes a second that all ranks together read from memory. */
+static double bandwidth(const program *p)
+{
+    const double spinor_bytes = (double)p->lat->local_volume * SPINOR_REALS * sizeof(double);
+    const int count = (int)ceil(stream_bytes / spinor_bytes);
+    field *f = field_new(p->lat, (field_shape){FIELD_SPINOR, PRECISION_DOUBLE, PARITY_BOTH, count});
+    field_zero(f);
+    const double seconds = median_seconds(p, read_field, f);
+    field_release(f);
+    return count * spinor_bytes * comm_size(p->ranks) / seconds;
+}
+
+typedef struct {
+    hopping *H;
+    field *odd, *even, *out;
+} hop_pair;
+
+static void hop_there_and_back(void *context)
+{
+    const hop_pair *pair = context;
+    const hop_terms plain = {.on_hop = chiral_number(quark.kappa, 0)};
+    hopping_apply(pair->H, pair->even, pair->odd, plain);
+    hopping_apply(pair->H, pair->out, pair->even, plain);
+}
+
+static void time_hops(const program *p, hopping *H, const field *source, precision_type precision,
+                      double bytes_a_second)
+{
+    hop_pair pair = {H, field_borrow_as(source, precision),
+                     field_new(p->lat, (field_shape){FIELD_SPINOR, precision, PARITY_EVEN, 1}),
+                     field_borrow_as(source, precision)};
+    field_narrow(pair.odd, 1, source);
+    const double a_site = median_seconds(p, hop_there_and_back, &pair) / (double)p->lat->volume;
+    const int bytes = hopping_bytes_per_site(H, precision);
+    program_say(p, 0, "%-12s %10.1f %10.2f %10d %10.2f %10.2f\n", precision_name(precision),
+                HOPPING_FLOPS_PER_SITE / a_site / 1e9, a_site * 1e9, bytes,
+                bytes / bytes_a_second * 1e9, a_site * bytes_a_second / bytes);
+    field_release(pair.out);
+    field_release(pair.even);
+    field_release(pair.odd);
+}
+
+/* The floor counts the four hops of an iteration and nothing else. */
+static bool time_solve(const program *p, hopping *H, const field *source, precision_type precision,
+                       double bytes_a_second, failure *why)
+{
+    const dirac Q = dirac_q(H, quark);
+    const solve_goal goal = {relative_residual2 * field_norm2(source), 20000, precision};
+    field *x = field_borrow(source);
+    field_zero(x);
+    const double start = clock_seconds();
+    const solve_result result = cg_solve(&Q.op, CG_DIRECT, x, source, goal);
+    const double seconds = clock_seconds() - start, each = seconds / result.iterations;
+    field_release(x);
+
+    const double hops = 2 * (double)p->lat->volume;
+    const double least = hops * hopping_bytes_per_site(H, precision) / bytes_a_second;
+    program_say(p, 0, "%-12s %10.1f %10.3f %10d %10.3f %10.3f %10.2f\n", precision_name(precision),
+                hops * HOPPING_FLOPS_PER_SITE / each / 1e9, seconds, result.iterations, each * 1e3,
+                least * 1e3, each / least);
+    return result.converged ||
+           FAIL(why, "CG in %s precision did not converge", precision_name(precision));
+}
+
+static bool work(program *p, failure *why)
+{
+    const double bytes_a_second = bandwidth(p);
+    program_say(p, 0,
+                "\nmemory bandwidth %.1f GB/s; a lattice that fits in cache can beat its floor\n",
+                bytes_a_second / 1e9);
+
+    random_stream stream = random_start(p->run.random, 0);
+    field *links = field_new_links(p->lat), *kick = field_new_momenta(p->lat);
+    field *source = field_new_spinor(p->lat, PARITY_ODD);
+    random_momenta(kick, &stream, PURPOSE_MOMENTA);
+    random_spinor(source, &stream, PURPOSE_FIRST_MONOMIAL);
+    links_set_unit(links);
+    links_move(links, roughness, kick);
+    field_release(kick);
+    hopping *H = hopping_new(links, p->run.boundary);
+
+    program_say(p, 0, "\n%-12s %10s %10s %10s %10s %10s\n", "hopping term", "Gflop/s", "ns/site",
+                "bytes/site", "floor", "over floor");
+    for (int precision = 0; precision < PRECISIONS; precision++)
+        time_hops(p, H, source, precision, bytes_a_second);
+
+    program_say(p, 0, "\n%-12s %10s %10s %10s %10s %10s %10s\n", "CG to 1e-10", "Gflop/s",
+                "seconds", "iterations", "ms each", "floor", "over floor");
+    bool ok = true;
+    for (int precision = 0; ok && precision < PRECISIONS; precision++)
+        ok = time_solve(p, H, source, precision, bytes_a_second, why);
+
+    hopping_free(H);
+    field_release(source);
+    field_release(links);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    static const program_definition benchmark = {
+        PROGRAM_BENCHMARK, "benchmark",
+        "Time the hopping term and the solver on the input's lattice.", "benchmark.input", work};
+    return program_main(argc, argv, &benchmark);
+}
