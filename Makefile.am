@@ -103,4 +103,7 @@ bin_hmc_tm_SOURCES = hmc/chain.h hmc/main.c hmc/report.c hmc/report.h hmc/save.c
 bin_invert_SOURCES = invert/main.c invert/propagator.c invert/propagator.h
 bin_benchmark_SOURCES = tools/benchmark.c
 
+TESTS =
+EXTRA_DIST =
 include test/tests.mk
+include test/programs.mk
