@@ -50,6 +50,12 @@ INLINE const lane *shifted_here(const shifted_field *f, int64_t v, int element)
     return (const lane *)f->data + (v * f->count + element) * f->element_lanes;
 }
 
+/* Where the next vector will find its neighbour, for prefetching. */
+INLINE const lane *shifted_next(const shifted_field *f, int64_t v, int direction)
+{
+    return shifted_here(f, f->tables.steps[(v + 1) * DIRECTIONS + direction].vector, f->element[direction]);
+}
+
 /* The neighbour's element, of `count` numbers: in the field itself, or else in `scratch`. */
 INLINE const lane *shifted_neighbour(const shifted_field *f, int64_t v, int direction,
                                      lane *scratch, int count)

@@ -17,6 +17,20 @@ PRODUCT(add_ab, false, false, out)
 PRODUCT(add_a_bdag, false, true, out)
 PRODUCT(add_adag_b, true, false, out)
 
+/* Hardware prefetchers do not follow these strides, so each read asks for the next vector's. */
+INLINE const lane *neighbour(const shifted_field *f, int64_t v, int direction, lane *scratch, int count)
+{
+    lane_prefetch(shifted_next(f, v, direction), count);
+    return shifted_neighbour(f, v, direction, scratch, count);
+}
+
+INLINE lane *own(void *data, int64_t v, int elements, int element, int count)
+{
+    lane *x = (lane *)data + (v * elements + element) * count;
+    lane_prefetch(x + elements * count, count);
+    return x;
+}
+
 typedef struct {
     const lane *first[2], *second[2];
     lane path[2][MATRIX_REALS];
@@ -26,8 +40,9 @@ typedef struct {
 INLINE void cell_load(cell *c, const plane_fields *plane, int64_t v)
 {
     for (int s = 0; s < 2; s++) {
+        lane_prefetch(shifted_here(&plane->links, v + 1, plane->axis[s]), MATRIX_REALS);
         c->first[s] = shifted_here(&plane->links, v, plane->axis[s]);
-        c->second[s] = shifted_neighbour(&plane->links, v, FORWARD(plane->axis[s]), c->scratch[s],
+        c->second[s] = neighbour(&plane->links, v, FORWARD(plane->axis[s]), c->scratch[s],
                                          MATRIX_REALS);
         set_ab(c->path[s], c->first[s], c->second[s]);
     }
@@ -38,7 +53,7 @@ INLINE void second_detour(lane *out, const cell *c, const plane_fields *plane, i
 {
     lane scratch[MATRIX_REALS];
     set_ab(out, c->first[s],
-           shifted_neighbour(&plane->staples, v, FORWARD(plane->axis[s]), scratch, MATRIX_REALS));
+           neighbour(&plane->staples, v, FORWARD(plane->axis[s]), scratch, MATRIX_REALS));
 }
 
 INLINE void matrix_scale(lane *out, double weight, const lane *m)
@@ -52,12 +67,11 @@ KERNEL(cell_staples, 0)
 {
     cell c;
     cell_load(&c, &a->plane, v);
-    lane *staples = (lane *)a->staples + v * 4 * MATRIX_REALS;
     for (int s = 0; s < 2; s++) {
         lane *other = c.path[!s];
         matrix_scale(other, a->weight, other);
-        set_a_bdag(staples + FIRST_STAPLE(s) * MATRIX_REALS, other, c.second[s]);
-        set_adag_b(staples + SECOND_STAPLE(s) * MATRIX_REALS, c.first[s], other);
+        set_a_bdag(own(a->staples, v, CELL_LINKS, FIRST_STAPLE(s), MATRIX_REALS), other, c.second[s]);
+        set_adag_b(own(a->staples, v, CELL_LINKS, SECOND_STAPLE(s), MATRIX_REALS), c.first[s], other);
     }
 }
 
@@ -93,7 +107,7 @@ KERNEL(cell_force, 0)
         UNROLL
         for (int i = 0; i < MATRIX_REALS; i++)
             any_way[s][i] += detour[s][i];
-        first_staple[s] = shifted_neighbour(&plane->staples, v, BACKWARD(plane->axis[!s]),
+        first_staple[s] = neighbour(&plane->staples, v, BACKWARD(plane->axis[!s]),
                                             scratch[s], MATRIX_REALS);
         add_ab(any_way[s], first_staple[s], c.second[s]);
     }
@@ -106,11 +120,11 @@ KERNEL(cell_force, 0)
             add_a_bdag(loop, detour[s], c.path[!s]);
             add_adag_b(staple, first_staple[s], c.path[!s]);
         }
-        algebra_add_derivative((lane *)a->force + (v * AXES + plane->axis[s]) * ALGEBRA_REALS,
+        algebra_add_derivative(own(a->force, v, AXES, plane->axis[s], ALGEBRA_REALS),
                                lane_of(a->scale), loop);
         set_a_bdag(loop, c.second[s], staple);
         algebra_add_derivative(second, lane_of(a->scale), loop);
-        lanes_copy((lane *)a->second_force + (v * 2 + s) * ALGEBRA_REALS, second, ALGEBRA_REALS);
+        lanes_copy(own(a->second_force, v, 2, s, ALGEBRA_REALS), second, ALGEBRA_REALS);
     }
 }
 
@@ -119,8 +133,8 @@ KERNEL(collect_force, 0)
     for (int s = 0; s < 2; s++) {
         lane scratch[ALGEBRA_REALS];
         const lane *part =
-            shifted_neighbour(&a->second_force, v, BACKWARD(a->axis[s]), scratch, ALGEBRA_REALS);
-        lane *force = (lane *)a->force + (v * AXES + a->axis[!s]) * ALGEBRA_REALS;
+            neighbour(&a->second_force, v, BACKWARD(a->axis[s]), scratch, ALGEBRA_REALS);
+        lane *force = own(a->force, v, AXES, a->axis[!s], ALGEBRA_REALS);
         UNROLL
         for (int i = 0; i < ALGEBRA_REALS; i++)
             force[i] += part[i];

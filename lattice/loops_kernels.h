@@ -9,6 +9,8 @@
 
 #include "lattice/halo.h"
 
+enum { CELL_LINKS = 4 };
+
 /* The staple that stands in for the first or the second link of path s. */
 #define FIRST_STAPLE(s) (2 * (s))
 #define SECOND_STAPLE(s) (2 * (s) + 1)

@@ -148,7 +148,8 @@ static void allocate_tables(builder *b)
     for (int64_t v = 0; v < vectors; v++)
         for (int direction = 0; direction < DIRECTIONS; direction++)
             crossings += b->grid.at[direction / 2] > 1 && follow(b, v, direction).wrapped > 0;
-    b->s->tables = (stencil_tables){.steps = NEW(stencil_step, vectors * DIRECTIONS),
+    const int64_t vectors_and_next = vectors + 1;
+    b->s->tables = (stencil_tables){.steps = NEW(stencil_step, vectors_and_next * DIRECTIONS),
                                     .shuffles = NEW(stencil_shuffle, MAX_SHUFFLES),
                                     .crossings = NEW(stencil_crossing, crossings),
                                     .parcels = NEW(stencil_parcel, crossings)};

@@ -44,7 +44,7 @@ typedef struct {
 
 /* All that kernels read. */
 typedef struct {
-    stencil_step *steps; /* [vector][direction] */
+    stencil_step *steps; /* [vector][direction], and one vector more for kernels that prefetch */
     stencil_shuffle *shuffles;
     stencil_crossing *crossings;
     stencil_parcel *parcels;

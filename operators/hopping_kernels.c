@@ -50,11 +50,15 @@ INLINE void project_neighbour(lane *h, const hop_source *in, int64_t v, int flav
                      in->flavours * HALF_SPINOR_REALS, flavour * HALF_SPINOR_REALS);
 }
 
+INLINE const lane *link_at(const hop_links *links, int rows, int64_t v, int direction)
+{
+    return (const lane *)links->data + (v * DIRECTIONS + direction) * rows * STORED_ROW_LANES;
+}
+
 /* Rows 0 and 1 come out in LINK_UNITs, and a rebuilt third row in their square. */
 INLINE void link_load(lane *u, const hop_links *links, int rows, int64_t v, int direction)
 {
-    const lane *stored =
-        (const lane *)links->data + (v * DIRECTIONS + direction) * rows * STORED_ROW_LANES;
+    const lane *stored = link_at(links, rows, v, direction);
     UNROLL
     for (int k = 0; k < 2 * COLOURS; k++)
         complex_put(
@@ -89,10 +93,25 @@ INLINE void accumulate(lane *sum, int k, complex_lane z, bool first)
     complex_put(sum, k, first ? z : complex_add(complex_get(sum, k), z));
 }
 
+/* Hardware prefetchers do not follow so many streams, so each hop asks for a share of what the next
+ * vector needs. Its neighbours along z are in cache already. */
+INLINE void prefetch_next(const hop_args *a, int rows, int64_t v, int flavour, int direction)
+{
+    const int64_t next = v + 1, element = (next - a->first_vector) * a->in.flavours + flavour;
+    lane_prefetch(link_at(&a->links, rows, next, direction), rows * STORED_ROW_LANES);
+    if (direction < FORWARD(AXIS_Z))
+        lane_prefetch(source_at(&a->in, a->in.tables.steps[next * DIRECTIONS + direction].vector, flavour), SPINOR_LANES);
+    else if (direction == FORWARD(AXIS_Z))
+        lane_prefetch(spinor_at(a->out, element), SPINOR_LANES);
+    else if (a->self)
+        lane_prefetch(spinor_at(a->self, element), SPINOR_LANES);
+}
+
 INLINE void add_hop(lane *sum, const hop_args *a, int rows, int64_t v, int flavour, int direction)
 {
     lane h[HALF_SPINOR_REALS], u[MATRIX_REALS];
     project_neighbour(h, &a->in, v, flavour, direction);
+    prefetch_next(a, rows, v, flavour, direction);
     link_load(u, &a->links, rows, v, direction);
     UNROLL
     for (int row = 0; row < COLOURS; row++) {
@@ -166,6 +185,7 @@ KERNEL(hop_derivative, 0)
     UNROLL
     for (int mu = 0; mu < AXES; mu++) {
         lane u[MATRIX_REALS], outer[MATRIX_REALS] = {{0}};
+        lane_prefetch(link_at(&a->links, a->links.rows, v + 1, FORWARD(mu)), 2 * ROW_REALS);
         link_load(u, &a->links, a->links.rows, v, FORWARD(mu));
         for (int flavour = 0; flavour < a->right.flavours; flavour++) {
             lane h[HALF_SPINOR_REALS], left[HALF_SPINOR_REALS];
@@ -193,6 +213,8 @@ KERNEL(arrange_links, 0)
         const int mu = direction / 2;
         const bool back = direction == BACKWARD(mu);
         lane scratch[MATRIX_REALS];
+        lane_prefetch(back ? shifted_next(&a->links, v, direction) : shifted_here(&a->links, v + 1, mu), MATRIX_REALS);
+        lane_prefetch(link_at(&a->out, a->out.rows, v + 1, direction), 2 * ROW_REALS);
         const lane *u = back ? shifted_neighbour(&a->links, v, direction, scratch, MATRIX_REALS)
                              : shifted_here(&a->links, v, mu);
         const complex_lane forward_phase = complex_broadcast(a->phase[mu]);
