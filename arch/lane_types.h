@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #define INLINE static inline __attribute__((always_inline))
+#define OUT_OF_LINE static __attribute__((noinline))
 #define UNROLL _Pragma("GCC unroll 32")
 
 #ifdef KERNEL_DOUBLE

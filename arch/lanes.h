@@ -6,6 +6,7 @@
  *
  * The file of an instruction set defines ISA_NAME, VECTOR_BYTES through lane_types.h, and
  *   lane_fma(a, b, c)       a b + c
+ *   lane_fnma(a, b, c)      c - a b
  *   lane_sqrt(a), lane_max(a, b)
  *   lane_shuffle(a, index)  32-bit word i is word index[i] of a; the high bits of index are ignored
  */
@@ -29,12 +30,6 @@ INLINE lane lane_of(double x)
 {
     const lane zero = {0};
     return (real)x - zero;
-}
-
-/* c - a b */
-INLINE lane lane_fnma(lane a, lane b, lane c)
-{
-    return lane_fma(-a, b, c);
 }
 
 INLINE lane lane_abs(lane a)

@@ -13,6 +13,11 @@ INLINE lane lane_fma(lane a, lane b, lane c)
     return BY_PRECISION(_mm512_fmadd_pd, _mm512_fmadd_ps)(a, b, c);
 }
 
+INLINE lane lane_fnma(lane a, lane b, lane c)
+{
+    return BY_PRECISION(_mm512_fnmadd_pd, _mm512_fnmadd_ps)(a, b, c);
+}
+
 INLINE lane lane_sqrt(lane a)
 {
     return BY_PRECISION(_mm512_sqrt_pd, _mm512_sqrt_ps)(a);

@@ -13,6 +13,11 @@ INLINE lane lane_fma(lane a, lane b, lane c)
     return a * b + c;
 }
 
+INLINE lane lane_fnma(lane a, lane b, lane c)
+{
+    return c - a * b;
+}
+
 INLINE lane lane_sqrt(lane a)
 {
     return BY_PRECISION(_mm_sqrt_pd, _mm_sqrt_ps)(a);

@@ -65,6 +65,19 @@ INLINE complex_lane complex_fma(complex_lane a, complex_lane b, complex_lane c)
                       lane_fma(a.im, b.re, lane_fma(a.re, b.im, c.im)));
 }
 
+/* conj(a) b */
+INLINE complex_lane complex_conj_mul(complex_lane a, complex_lane b)
+{
+    return complex_of(lane_fma(a.im, b.im, a.re * b.re), lane_fnma(a.im, b.re, a.re * b.im));
+}
+
+/* conj(a) b + c */
+INLINE complex_lane complex_conj_fma(complex_lane a, complex_lane b, complex_lane c)
+{
+    return complex_of(lane_fma(a.im, b.im, lane_fma(a.re, b.re, c.re)),
+                      lane_fnma(a.im, b.re, lane_fma(a.re, b.im, c.im)));
+}
+
 /* i^turns a */
 INLINE complex_lane complex_turn(complex_lane a, int turns)
 {

@@ -53,7 +53,8 @@ INLINE const lane *shifted_here(const shifted_field *f, int64_t v, int element)
 /* Where the next vector will find its neighbour, for prefetching. */
 INLINE const lane *shifted_next(const shifted_field *f, int64_t v, int direction)
 {
-    return shifted_here(f, f->tables.steps[(v + 1) * DIRECTIONS + direction].vector, f->element[direction]);
+    return shifted_here(f, f->tables.steps[(v + 1) * DIRECTIONS + direction].vector,
+                        f->element[direction]);
 }
 
 /* The neighbour's element, of `count` numbers: in the field itself, or else in `scratch`. */

@@ -30,9 +30,9 @@ KERNEL(dot, 2)
     lane chain[4] = {{0}};
     UNROLL
     for (int k = 0; k < SPINOR_NUMBERS; k++)
-        complex_put(chain, k % 2,
-                    complex_fma(complex_conj(spinor_get(x, k)), spinor_get(y, k),
-                                complex_get(chain, k % 2)));
+        complex_put(
+            chain, k % 2,
+            complex_conj_fma(spinor_get(x, k), spinor_get(y, k), complex_get(chain, k % 2)));
     term[0] = chain[0] + chain[2];
     term[1] = chain[1] + chain[3];
 }

@@ -68,7 +68,7 @@ INLINE void exponential(lane *out, lane step, const lane *p)
 
     lane q[MATRIX_REALS], qq[MATRIX_REALS];
     algebra_to_matrix(q, step, p);
-    matrix_product(qq, q, false, q, false, NULL);
+    matrix_product(qq, PRODUCT_AB, q, q, false);
     const lane t = step * step * pp, d = lane_of(1.0 / 3) * complex_dot_re(q, qq, MATRIX_NUMBERS);
     polynomial f = exponential_series(t, d);
     while (halvings > 0)
@@ -89,7 +89,7 @@ KERNEL(move_links, 0)
     if (a->momenta) {
         lane turn[MATRIX_REALS];
         exponential(turn, lane_of(a->step), (const lane *)a->momenta + v * ALGEBRA_REALS);
-        matrix_product(moved, turn, false, link, false, NULL);
+        matrix_product(moved, PRODUCT_AB, turn, link, false);
     } else {
         lanes_copy(moved, link, MATRIX_REALS);
     }

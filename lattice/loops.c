@@ -21,7 +21,8 @@ static open_plane plane_open(const field *links, int mu, int nu, double rectangl
     if (rectangle_weight == 0)
         return plane;
 
-    plane.staples = field_new(links->lat, (field_shape){FIELD_MATRIX, PRECISION_DOUBLE, PARITY_BOTH, CELL_LINKS});
+    plane.staples = field_new(
+        links->lat, (field_shape){FIELD_MATRIX, PRECISION_DOUBLE, PARITY_BOTH, CELL_LINKS});
     LAUNCH_ON_VECTORS(cell_staples, links, NULL, plane.fields, field_write(plane.staples),
                       rectangle_weight);
     /* A link that two cells share is first on a path of one, and second on one of the other. */

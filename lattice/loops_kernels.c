@@ -5,20 +5,21 @@
 #include "lattice/su3_lanes.h"
 
 /* One copy of each product keeps the kernels inside the instruction cache. */
-#define PRODUCT(name, a_adjoint, b_adjoint, addend)                                     \
-    static __attribute__((noinline)) void name(lane *out, const lane *a, const lane *b) \
-    {                                                                                   \
-        matrix_product(out, a, a_adjoint, b, b_adjoint, addend);                        \
+#define PRODUCT(name, form, add)                                   \
+    OUT_OF_LINE void name(lane *out, const lane *a, const lane *b) \
+    {                                                              \
+        matrix_product(out, form, a, b, add);                      \
     }
-PRODUCT(set_ab, false, false, NULL)
-PRODUCT(set_a_bdag, false, true, NULL)
-PRODUCT(set_adag_b, true, false, NULL)
-PRODUCT(add_ab, false, false, out)
-PRODUCT(add_a_bdag, false, true, out)
-PRODUCT(add_adag_b, true, false, out)
+PRODUCT(set_ab, PRODUCT_AB, false)
+PRODUCT(set_a_bdag, PRODUCT_A_BDAG, false)
+PRODUCT(set_adag_b, PRODUCT_ADAG_B, false)
+PRODUCT(add_ab, PRODUCT_AB, true)
+PRODUCT(add_a_bdag, PRODUCT_A_BDAG, true)
+PRODUCT(add_adag_b, PRODUCT_ADAG_B, true)
 
 /* Hardware prefetchers do not follow these strides, so each read asks for the next vector's. */
-INLINE const lane *neighbour(const shifted_field *f, int64_t v, int direction, lane *scratch, int count)
+INLINE const lane *neighbour(const shifted_field *f, int64_t v, int direction, lane *scratch,
+                             int count)
 {
     lane_prefetch(shifted_next(f, v, direction), count);
     return shifted_neighbour(f, v, direction, scratch, count);
@@ -42,8 +43,8 @@ INLINE void cell_load(cell *c, const plane_fields *plane, int64_t v)
     for (int s = 0; s < 2; s++) {
         lane_prefetch(shifted_here(&plane->links, v + 1, plane->axis[s]), MATRIX_REALS);
         c->first[s] = shifted_here(&plane->links, v, plane->axis[s]);
-        c->second[s] = neighbour(&plane->links, v, FORWARD(plane->axis[s]), c->scratch[s],
-                                         MATRIX_REALS);
+        c->second[s] =
+            neighbour(&plane->links, v, FORWARD(plane->axis[s]), c->scratch[s], MATRIX_REALS);
         set_ab(c->path[s], c->first[s], c->second[s]);
     }
 }
@@ -70,8 +71,10 @@ KERNEL(cell_staples, 0)
     for (int s = 0; s < 2; s++) {
         lane *other = c.path[!s];
         matrix_scale(other, a->weight, other);
-        set_a_bdag(own(a->staples, v, CELL_LINKS, FIRST_STAPLE(s), MATRIX_REALS), other, c.second[s]);
-        set_adag_b(own(a->staples, v, CELL_LINKS, SECOND_STAPLE(s), MATRIX_REALS), c.first[s], other);
+        set_a_bdag(own(a->staples, v, CELL_LINKS, FIRST_STAPLE(s), MATRIX_REALS), other,
+                   c.second[s]);
+        set_adag_b(own(a->staples, v, CELL_LINKS, SECOND_STAPLE(s), MATRIX_REALS), c.first[s],
+                   other);
     }
 }
 
@@ -107,8 +110,8 @@ KERNEL(cell_force, 0)
         UNROLL
         for (int i = 0; i < MATRIX_REALS; i++)
             any_way[s][i] += detour[s][i];
-        first_staple[s] = neighbour(&plane->staples, v, BACKWARD(plane->axis[!s]),
-                                            scratch[s], MATRIX_REALS);
+        first_staple[s] =
+            neighbour(&plane->staples, v, BACKWARD(plane->axis[!s]), scratch[s], MATRIX_REALS);
         add_ab(any_way[s], first_staple[s], c.second[s]);
     }
 

@@ -16,20 +16,32 @@ INLINE complex_lane matrix_get(const lane *m, int row, int column, bool adjoint)
                    : complex_get(m, row * COLOURS + column);
 }
 
-/* out = a b + addend, with either factor adjoint; the addend may be NULL, or out. */
-INLINE void matrix_product(lane *out, const lane *a, bool a_adjoint, const lane *b, bool b_adjoint,
-                           const lane *addend)
+typedef enum { PRODUCT_AB, PRODUCT_ADAG_B, PRODUCT_A_BDAG } product_form;
+
+/* Set out to the product, or add the product to it. */
+INLINE void matrix_product(lane *out, product_form form, const lane *a, const lane *b, bool add)
 {
     lane sum[MATRIX_REALS];
     UNROLL
     for (int k = 0; k < COLOURS; k++) {
         UNROLL
         for (int n = 0; n < MATRIX_NUMBERS; n++) {
-            const complex_lane x = matrix_get(a, n / COLOURS, k, a_adjoint);
-            const complex_lane y = matrix_get(b, k, n % COLOURS, b_adjoint);
-            const lane *before = k == 0 ? addend : sum;
-            complex_put(sum, n,
-                        before ? complex_fma(x, y, complex_get(before, n)) : complex_mul(x, y));
+            const int i = n / COLOURS, j = n % COLOURS;
+            const complex_lane from_a =
+                complex_get(a, form == PRODUCT_ADAG_B ? k * COLOURS + i : i * COLOURS + k);
+            const complex_lane from_b =
+                complex_get(b, form == PRODUCT_A_BDAG ? j * COLOURS + k : k * COLOURS + j);
+            const complex_lane x =
+                form == PRODUCT_A_BDAG ? from_b : from_a; /* the conjugated one */
+            const complex_lane y = form == PRODUCT_A_BDAG ? from_a : from_b;
+            if (k == 0 && !add)
+                complex_put(sum, n,
+                            form == PRODUCT_AB ? complex_mul(x, y) : complex_conj_mul(x, y));
+            else {
+                const complex_lane z = complex_get(k == 0 ? out : sum, n);
+                complex_put(sum, n,
+                            form == PRODUCT_AB ? complex_fma(x, y, z) : complex_conj_fma(x, y, z));
+            }
         }
     }
     lanes_copy(out, sum, MATRIX_REALS);

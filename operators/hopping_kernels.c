@@ -55,37 +55,38 @@ INLINE const lane *link_at(const hop_links *links, int rows, int64_t v, int dire
     return (const lane *)links->data + (v * DIRECTIONS + direction) * rows * STORED_ROW_LANES;
 }
 
-/* Rows 0 and 1 come out in LINK_UNITs, and a rebuilt third row in their square. */
-INLINE void link_load(lane *u, const hop_links *links, int rows, int64_t v, int direction)
+INLINE void row_load(lane *row, const lane *stored)
 {
-    const lane *stored = link_at(links, rows, v, direction);
     UNROLL
-    for (int k = 0; k < 2 * COLOURS; k++)
+    for (int k = 0; k < COLOURS; k++)
         complex_put(
-            u, k,
+            row, k,
             complex_of(stored_value(stored_re(stored, k)), stored_value(stored_im(stored, k))));
-    lane *third = u + 2 * ROW_REALS;
-    if (rows == COLOURS) {
-        lanes_copy(third, stored + 2 * STORED_ROW_LANES, ROW_REALS);
-        return;
-    }
-    row_complete(third, u, u + ROW_REALS);
-    if (links->has_phase[direction / 2]) {
-        const complex_lane determinant = complex_broadcast(links->determinant[direction]);
-        UNROLL
-        for (int k = 0; k < COLOURS; k++)
-            complex_put(third, k, complex_mul(determinant, complex_get(third, k)));
-    }
 }
 
-/* Colour `row` of u times spin s of h. */
-INLINE complex_lane transported(const lane *u, const lane *h, int s, int row)
+/* chi[s] = colour `row` of the link times spin s of h. Rows come in order, and u keeps them; with
+ * one at a time, they fit in the registers beside h. Colours 0 and 1 come out in LINK_UNITs, and
+ * a rebuilt colour 2 in their square. */
+INLINE void transport(complex_lane *chi, lane *u, const lane *h, const hop_links *links, int rows,
+                      int64_t v, int direction, int row)
 {
-    complex_lane chi = complex_mul(matrix_get(u, row, 0, false), complex_get(h, s * COLOURS));
+    if (row < 2 || rows == COLOURS)
+        row_load(u + row * ROW_REALS, link_at(links, rows, v, direction) + row * STORED_ROW_LANES);
+    else
+        row_complete(u + row * ROW_REALS, u, u + ROW_REALS);
     UNROLL
-    for (int k = 1; k < COLOURS; k++)
-        chi = complex_fma(matrix_get(u, row, k, false), complex_get(h, s * COLOURS + k), chi);
-    return chi;
+    for (int s = 0; s < 2; s++) {
+        chi[s] = complex_mul(matrix_get(u, row, 0, false), complex_get(h, s * COLOURS));
+        UNROLL
+        for (int k = 1; k < COLOURS; k++)
+            chi[s] =
+                complex_fma(matrix_get(u, row, k, false), complex_get(h, s * COLOURS + k), chi[s]);
+    }
+    if (row == 2 && rows == 2 && links->has_phase[direction / 2]) {
+        const complex_lane determinant = complex_broadcast(links->determinant[direction]);
+        chi[0] = complex_mul(determinant, chi[0]);
+        chi[1] = complex_mul(determinant, chi[1]);
+    }
 }
 
 INLINE void accumulate(lane *sum, int k, complex_lane z, bool first)
@@ -100,7 +101,9 @@ INLINE void prefetch_next(const hop_args *a, int rows, int64_t v, int flavour, i
     const int64_t next = v + 1, element = (next - a->first_vector) * a->in.flavours + flavour;
     lane_prefetch(link_at(&a->links, rows, next, direction), rows * STORED_ROW_LANES);
     if (direction < FORWARD(AXIS_Z))
-        lane_prefetch(source_at(&a->in, a->in.tables.steps[next * DIRECTIONS + direction].vector, flavour), SPINOR_LANES);
+        lane_prefetch(
+            source_at(&a->in, a->in.tables.steps[next * DIRECTIONS + direction].vector, flavour),
+            SPINOR_LANES);
     else if (direction == FORWARD(AXIS_Z))
         lane_prefetch(spinor_at(a->out, element), SPINOR_LANES);
     else if (a->self)
@@ -112,19 +115,19 @@ INLINE void add_hop(lane *sum, const hop_args *a, int rows, int64_t v, int flavo
     lane h[HALF_SPINOR_REALS], u[MATRIX_REALS];
     project_neighbour(h, &a->in, v, flavour, direction);
     prefetch_next(a, rows, v, flavour, direction);
-    link_load(u, &a->links, rows, v, direction);
     UNROLL
     for (int row = 0; row < COLOURS; row++) {
+        complex_lane chi[2];
+        transport(chi, u, h, &a->links, rows, v, direction, row);
         UNROLL
         for (int s = 0; s < 2; s++) {
             const spin_pair pair = pair_of(direction, s);
-            const complex_lane chi = transported(u, h, s, row);
-            accumulate(sum, s * COLOURS + row, chi, direction == 0);
-            accumulate(sum, pair.partner * COLOURS + row, complex_turn(chi, -pair.turns),
+            accumulate(sum, s * COLOURS + row, chi[s], direction == 0);
+            accumulate(sum, pair.partner * COLOURS + row, complex_turn(chi[s], -pair.turns),
                        direction == 0);
         }
+        keep_in_memory(sum);
     }
-    keep_in_memory(sum);
 }
 
 INLINE void add_hops(lane *sum, const hop_args *a, int rows, int64_t v, int flavour)
@@ -134,33 +137,38 @@ INLINE void add_hops(lane *sum, const hop_args *a, int rows, int64_t v, int flav
         add_hop(sum, a, rows, v, flavour, direction);
 }
 
+/* Returns |out|^2. Inlined into the loop over flavours, it would spill every address it uses. */
+OUT_OF_LINE lane hop_flavour(const hop_args *a, int64_t v, int flavour)
+{
+    lane sum[SPINOR_REALS], psi[SPINOR_REALS];
+    if (BY_PRECISION(a->links.rows == COLOURS, false))
+        add_hops(sum, a, COLOURS, v, flavour);
+    else
+        add_hops(sum, a, 2, v, flavour);
+
+    UNROLL
+    for (int k = 0; k < SPINOR_NUMBERS; k++) {
+        const double unit = k % COLOURS == 2 ? LINK_UNIT * LINK_UNIT : LINK_UNIT;
+        const complex_lane factor =
+            complex_scale(lane_of(1 / unit), chiral_broadcast(a->on_hop, k));
+        complex_put(psi, k, complex_mul(factor, complex_get(sum, k)));
+    }
+    const int64_t element = (v - a->first_vector) * a->in.flavours + flavour;
+    if (a->self)
+        spinor_add(psi, a->on_self, spinor_at(a->self, element));
+    if (a->addend) {
+        UNROLL
+        for (int k = 0; k < SPINOR_NUMBERS; k++)
+            accumulate(psi, k, spinor_get(spinor_at(a->addend, element), k), false);
+    }
+    spinor_store(spinor_slot(a->out, element), psi);
+    return complex_dot_re(psi, psi, SPINOR_NUMBERS);
+}
+
 KERNEL(hop, 1)
 {
-    for (int flavour = 0; flavour < a->in.flavours; flavour++) {
-        lane sum[SPINOR_REALS], psi[SPINOR_REALS];
-        if (BY_PRECISION(a->links.rows == COLOURS, false))
-            add_hops(sum, a, COLOURS, v, flavour);
-        else
-            add_hops(sum, a, 2, v, flavour);
-
-        UNROLL
-        for (int k = 0; k < SPINOR_NUMBERS; k++) {
-            const double unit = k % COLOURS == 2 ? LINK_UNIT * LINK_UNIT : LINK_UNIT;
-            const complex_lane factor =
-                complex_scale(lane_of(1 / unit), chiral_broadcast(a->on_hop, k));
-            complex_put(psi, k, complex_mul(factor, complex_get(sum, k)));
-        }
-        const int64_t element = (v - a->first_vector) * a->in.flavours + flavour;
-        if (a->self)
-            spinor_add(psi, a->on_self, spinor_at(a->self, element));
-        if (a->addend) {
-            UNROLL
-            for (int k = 0; k < SPINOR_NUMBERS; k++)
-                accumulate(psi, k, spinor_get(spinor_at(a->addend, element), k), false);
-        }
-        spinor_store(spinor_slot(a->out, element), psi);
-        term[0] += complex_dot_re(psi, psi, SPINOR_NUMBERS);
-    }
+    for (int flavour = 0; flavour < a->in.flavours; flavour++)
+        term[0] += hop_flavour(a, v, flavour);
 }
 
 KERNEL(pack_projected, 0)
@@ -186,20 +194,21 @@ KERNEL(hop_derivative, 0)
     for (int mu = 0; mu < AXES; mu++) {
         lane u[MATRIX_REALS], outer[MATRIX_REALS] = {{0}};
         lane_prefetch(link_at(&a->links, a->links.rows, v + 1, FORWARD(mu)), 2 * ROW_REALS);
-        link_load(u, &a->links, a->links.rows, v, FORWARD(mu));
         for (int flavour = 0; flavour < a->right.flavours; flavour++) {
             lane h[HALF_SPINOR_REALS], left[HALF_SPINOR_REALS];
             project_neighbour(h, &a->right, v, flavour, FORWARD(mu));
             project(left, spinor_at(a->left, v * a->right.flavours + flavour), BACKWARD(mu));
             UNROLL
-            for (int k = 0; k < 2 * COLOURS; k++) {
-                const int s = k / COLOURS, row = k % COLOURS;
-                const complex_lane chi = transported(u, h, s, row);
+            for (int row = 0; row < COLOURS; row++) {
+                complex_lane chi[2];
+                transport(chi, u, h, &a->links, a->links.rows, v, FORWARD(mu), row);
                 UNROLL
-                for (int c = 0; c < COLOURS; c++)
-                    complex_put(outer, row * COLOURS + c,
-                                complex_fma(chi, complex_conj(complex_get(left, s * COLOURS + c)),
-                                            matrix_get(outer, row, c, false)));
+                for (int k = 0; k < 2 * COLOURS; k++) {
+                    const int n = row * COLOURS + k % COLOURS;
+                    complex_put(outer, n,
+                                complex_conj_fma(complex_get(left, k), chi[k / COLOURS],
+                                                 complex_get(outer, n)));
+                }
             }
         }
         algebra_add_derivative((lane *)a->force + (v * AXES + mu) * ALGEBRA_REALS,
@@ -213,7 +222,9 @@ KERNEL(arrange_links, 0)
         const int mu = direction / 2;
         const bool back = direction == BACKWARD(mu);
         lane scratch[MATRIX_REALS];
-        lane_prefetch(back ? shifted_next(&a->links, v, direction) : shifted_here(&a->links, v + 1, mu), MATRIX_REALS);
+        lane_prefetch(back ? shifted_next(&a->links, v, direction)
+                           : shifted_here(&a->links, v + 1, mu),
+                      MATRIX_REALS);
         lane_prefetch(link_at(&a->out, a->out.rows, v + 1, direction), 2 * ROW_REALS);
         const lane *u = back ? shifted_neighbour(&a->links, v, direction, scratch, MATRIX_REALS)
                              : shifted_here(&a->links, v, mu);
