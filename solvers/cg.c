@@ -2,7 +2,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "lattice/linear.h"
 
@@ -29,8 +28,9 @@ static double true_residual(const linop *M, cg_system system, field *r, const fi
  * finish. Returns the number of iterations. */
 static int iterate(const linop *M, cg_system system, recurrence *s, double target, int limit)
 {
-    const double epsilon = precision_epsilon(field_shape_of(s->r).precision);
-    const double delta = getenv("DELTA") ? atof(getenv("DELTA")) : 100;
+    /* In 16 bits the residual falls 32-fold between updates. With more, it drifts at light
+     * masses; with less, the updates cost more than they save. */
+    const double due = 16 * precision_epsilon(field_shape_of(s->r).precision);
     double largest = s->rr = 1;
     field_zero(s->dx);
     for (int k = 1;; k++) {
@@ -38,7 +38,7 @@ static int iterate(const linop *M, cg_system system, recurrence *s, double targe
         s->rr_before = s->rr;
         s->rr = linop_subtract(M, s->r, s->r, alpha, s->q);
         largest = fmax(largest, s->rr);
-        const bool go_on = s->rr > fmax(target, largest * pow(delta * epsilon, 2)) && k < limit;
+        const bool go_on = s->rr > fmax(target, due * largest) && k < limit;
         field_advance(s->dx, alpha, system == CG_DIRECT ? s->q : s->p, go_on ? s->p : NULL, s->r,
                       s->rr / s->rr_before);
         if (!go_on)
@@ -78,10 +78,10 @@ solve_result cg_solve(const linop *M, cg_system system, field *x, const field *b
         iterations += iterate(M, system, &s, goal.residual2 / rr, goal.max_iterations - iterations);
         field_add_widened(x, sqrt(rr), s.dx);
 
+        /* A recurrence that has drifted is started afresh. If even that gains little, the inner
+         * precision is used up. */
         const double fall = true_residual(M, system, r, x, b) / rr;
         const bool drifted = !(fall < 4 * s.rr);
-        if (getenv("TRACE"))
-            __builtin_printf("%d fall %g iterated %g\n", iterations, fall, s.rr);
         stalled = drifted && !(fall < 0.25) && beta == 0;
         beta = drifted ? 0 : sqrt(fall) / s.rr_before;
         rr *= fall;

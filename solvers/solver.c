@@ -42,6 +42,21 @@ static solve_result bicgstab_twice(const dirac *Q, field *x, const field *b, sol
     return result;
 }
 
+/* An operator too ill-conditioned for 16 bits may still suit single precision. */
+static solve_result mixed_cg(const dirac *Q, cg_system system, field *x, const field *b,
+                             solve_goal goal)
+{
+    goal.inner = PRECISION_HALF;
+    const solve_result first = cg_solve(&Q->op, system, x, b, goal);
+    if (first.converged || first.iterations == goal.max_iterations)
+        return first;
+    goal.inner = PRECISION_SINGLE;
+    goal.max_iterations -= first.iterations;
+    solve_result result = cg_solve(&Q->op, system, x, b, goal);
+    result.iterations += first.iterations;
+    return result;
+}
+
 static solve_result solve(const dirac *Q, cg_system system, field *x, const field *b,
                           solver_parameters how)
 {
@@ -49,8 +64,7 @@ static solve_result solve(const dirac *Q, cg_system system, field *x, const fiel
                        .max_iterations = how.max_iterations};
     solve_result first;
     if (how.method == SOLVER_CG) {
-        goal.inner = PRECISION_HALF;
-        first = cg_solve(&Q->op, system, x, b, goal);
+        first = mixed_cg(Q, system, x, b, goal);
         if (first.converged)
             return first;
     } else {
