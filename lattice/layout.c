@@ -6,7 +6,7 @@
 
 /* Anchors are visited in columns of this width in x and y, which keeps the time slices that a hop
  * reads in cache. */
-enum { COLUMN_WIDTH = 4 };
+enum { COLUMN_WIDTH = 8 };
 
 /* The axis, other than `skipped`, whose extent in the box is a multiple of `factor` and whose
  * halving shuffles fewest lanes; -1 if there is none. Across a split axis, lanes also make the halo
