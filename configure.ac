@@ -3,6 +3,7 @@ AC_INIT([maxtwist], [0.1.0])
 AC_CONFIG_SRCDIR([lattice/lattice.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AC_CANONICAL_HOST
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall])
 AM_SILENT_RULES([yes])
@@ -11,6 +12,7 @@ AM_SILENT_RULES([yes])
 MAXTWIST_FIND_MPI
 AC_PROG_CC
 AM_PROG_AR
+m4_ifndef([LT_INIT], [m4_fatal([libtool is missing; install the package libtool])])
 LT_INIT([disable-shared pic-only])
 MAXTWIST_CHECK_MPI
 

@@ -1,0 +1,23 @@
+## The tests that run the programs, and the samples.
+
+program_tests = test/command_line.sh test/hmc_tm.sh test/invert.sh test/restart.sh test/samples.sh
+TESTS += $(program_tests)
+
+TEST_EXTENSIONS = .sh
+SH_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+SH_LOG_COMPILER = env BIN=bin MPIEXEC='$(MPIEXEC)' bash
+AM_SH_LOG_DRIVER_FLAGS = --ignore-exit
+
+EXTRA_DIST += quickstart $(program_tests) test/programs.sh \
+	test/data/README.md \
+	test/data/hmc.input \
+	test/data/checkpoint-v1-philox.lime test/data/checkpoint-v1-philox.plaquettes \
+	test/data/checkpoint-v1-ranlux.lime test/data/checkpoint-v1-ranlux.plaquettes
+
+samplesdir = $(pkgdatadir)/sample-input
+dist_samples_DATA = \
+	sample-input/benchmark.input \
+	sample-input/hmc.input \
+	sample-input/hmc-plaquette.input \
+	sample-input/hmc-quenched.input \
+	sample-input/invert.input

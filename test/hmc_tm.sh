@@ -1,0 +1,92 @@
+#!/usr/bin/env bash
+# What hmc_tm writes, and what it refuses to do to a folder.
+# shellcheck source=test/programs.sh
+source "$(dirname "$0")/programs.sh"
+
+# refused_untouched MESSAGE ASSIGNMENT...
+refused_untouched() {
+    local before
+    hmc_input "${@:2}"
+    before=$(fingerprint .)
+    is_refused "$1" hmc_tm
+    same "the folder" "$(fingerprint .)" "$before"
+}
+
+test_a_run_writes_the_files_of_tmLQCD() {
+    trajectories 4 'ReversibilityCheck = yes' 'ReversibilityCheckIntervall = 2'
+    same "the folder" "$(listing)" "conf.0000 conf.save history_hmc_tm hmc.input nstore_counter \
+output.data output.para return_check.data"
+    same "nstore_counter" "$(<nstore_counter)" "1 4 conf.save"
+    local fixed='-?[0-9]+\.[0-9]{12}' exponent='[0-9]\.[0-9]{6}e[-+][0-9]{2}'
+    same "the number of well-formed lines" \
+        "$(grep -cE "^[0-9]{8} $fixed $fixed $exponent [0-9]+ [0-9]+ [01] $exponent$" output.data)" 4
+    contains conf.0000 "plaquette = $(awk '$1 == 2 { print $2 }' output.data)$"
+    contains history_hmc_tm '^0000, measurement 2 of 4, Nsave = 2, .* trajectory nr = 2$'
+    contains output.para "$(awk '{ n += $7 } END { print n }' output.data) out of 4 trajectories"
+    same "the reversed trajectories" "$(cut -c 1-8 return_check.data)" "$(seq -f %08g 0 2 2)"
+}
+
+test_a_fresh_start_in_a_chain_is_refused() {
+    trajectories 4
+    local message='holds a chain.*InitialStoreCounter = readin'
+    refused_untouched "$message" 'InitialStoreCounter = 0'
+    refused_untouched "$message" 'InitialStoreCounter = 7' 'StartCondition = cold'
+    refused_untouched "$message" 'InitialStoreCounter = 1' 'StartCondition = continue' \
+        'GaugeConfigInputFile = conf.0000'
+}
+
+test_data_without_a_counter_is_refused() {
+    trajectories 2
+    rm nstore_counter
+    refused_untouched 'has output.data but no nstore_counter'
+}
+
+test_a_damaged_checkpoint_is_refused() {
+    trajectories 2
+    printf 'damage' | dd of=conf.save bs=1 seek=50000 conv=notrunc status=none
+    refused_untouched 'conf.save.*checksum'
+}
+
+test_a_new_chain_never_overwrites_a_configuration() {
+    echo 'of another chain' >conf.0001
+    refused_untouched 'would overwrite conf.0001' 'Measurements = 5'
+    trajectories 5 'InitialStoreCounter = 2'
+    same "conf.0001" "$(<conf.0001)" 'of another chain'
+    same "nstore_counter" "$(<nstore_counter)" "4 5 conf.0003"
+}
+
+test_a_resumed_chain_never_overwrites_a_configuration() {
+    trajectories 3
+    mkdir other
+    (cd other && trajectories 9 'Seed = 12')
+    cp other/conf.0003 conf.0001
+    refused_untouched 'would overwrite conf.0001'
+    echo 'not a gauge file' >conf.0001
+    refused_untouched 'would overwrite conf.0001'
+}
+
+failed_solve_stops_the_chain() {
+    trajectories 2
+    local before
+    before=$(fingerprint conf.save output.data)
+    sed -i 's/MaxSolverIterations = 1000/MaxSolverIterations = 3/' hmc.input
+    is_refused 'trajectory 2: .*DET.*MaxSolverIterations' hmc_tm
+    same "the chain" "$(fingerprint conf.save output.data)" "$before"
+    same "nstore_counter" "$(<nstore_counter)" "0 2 conf.save"
+    contains "$stderr" 'conf_monomial_solve_fail.00000002.0000'
+    contains conf_monomial_solve_fail.00000002.0000 '<precision>64</precision>'
+
+    trajectories 1
+    same "nstore_counter" "$(<nstore_counter)" "1 3 conf.0000"
+}
+
+test_a_failed_solve_stops_the_chain() {
+    failed_solve_stops_the_chain
+}
+
+test_a_failed_solve_stops_two_ranks() {
+    needs_mpi
+    ranks=2 failed_solve_stops_the_chain
+}
+
+run_tests "$@"
