@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { VECTOR_ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
 
@@ -27,6 +28,11 @@ static void *or_exit(void *memory, size_t bytes)
 void *memory_zeroed(size_t count, size_t size)
 {
     return or_exit(calloc(count ? count : 1, size), count * size);
+}
+
+double memory_installed(void)
+{
+    return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
 }
 
 static void *allocate_block(size_t bytes)

@@ -8,6 +8,9 @@
 void *memory_zeroed(size_t count, size_t size);
 #define NEW(type, count) ((type *)memory_zeroed((size_t)(count), sizeof(type)))
 
+/* The bytes of memory that the node has. */
+double memory_installed(void);
+
 /* A pool keeps large blocks for reuse, since fresh pages cost more than most kernels.
  * An all-zero pool is empty. Not thread-safe. */
 typedef struct {

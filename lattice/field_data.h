@@ -13,7 +13,7 @@ enum { PACKED_SPINOR_LANES = SPINOR_REALS / 2 + 1 };
 struct field {
     const lattice *lat;
     field_shape shape;
-    const stencil *stencil;
+    const struct stencil *stencil;
     int64_t first_vector, vectors; /* in the stencil's numbering */
     int element_lanes;             /* the vectors that one element occupies */
     uint64_t version;

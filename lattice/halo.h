@@ -7,7 +7,7 @@
 /* Ghosts have the precision of the arithmetic: rounding them would tie results to the layout. */
 typedef struct {
     const lattice *lat;
-    const stencil *stencil;
+    const struct stencil *stencil;
     size_t site_bytes;
     int first_face, end_face;
     void *send, *ghosts; /* NULL on one rank */

@@ -8,6 +8,20 @@
 /* Indices are 64 bits wide, but the stencil's tables, which every hop reads, are kept to 32. */
 static const int64_t max_local_volume = INT32_MAX;
 
+/* The links and one copy, which no program does without. */
+static const double least_bytes_a_site = 1152;
+
+static bool can_hold(int64_t sites, failure *why)
+{
+    const double needed = (double)sites * least_bytes_a_site;
+    if (needed > memory_installed())
+        return FAIL(why,
+                    "each rank would need over %.3g GB, and the node has %.3g GB; use more nodes",
+                    needed / 1e9, memory_installed() / 1e9);
+    return sites <= max_local_volume ||
+           FAIL(why, "a rank holds fewer than 2^31 sites, not %.3g; use more ranks", (double)sites);
+}
+
 lattice *lattice_new(machine on, coordinates extent, coordinates grid, failure *why)
 {
     lattice made = {.on = on, .extent = extent, .volume = coordinates_volume(extent)};
@@ -19,11 +33,8 @@ lattice *lattice_new(machine on, coordinates extent, coordinates grid, failure *
         made.origin.at[mu] = box.at[mu] * made.local.at[mu];
     }
     made.local_volume = coordinates_volume(made.local);
-    if (made.local_volume > max_local_volume) {
-        failure_describe(why, "a rank holds at most 2^31 sites, not %.3g; use more ranks",
-                         (double)made.local_volume);
+    if (!comm_agree(on.ranks, can_hold(made.local_volume, why), why))
         return NULL;
-    }
 
     const int vector_bytes = isa_vector_bytes(on.isa);
     made.layout = layout_new(made.local, made.grid, coordinates_parity(made.origin),
