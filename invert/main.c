@@ -77,8 +77,6 @@ static bool log_parameters(const program *p, failure *why)
 
 static bool work(program *p, failure *why)
 {
-    if (p->run.store_counter + (p->run.measurements - 1LL) * p->run.nsave > INT32_MAX)
-        return FAIL(why, "configurations are numbered below 2^31; lower Measurements or NSave");
     if (!log_parameters(p, why))
         return false;
     const invert_description *invert = &p->run.invert;
