@@ -10,6 +10,8 @@ AM_SILENT_RULES([yes])
 
 : "${CFLAGS=-O2 -g1}"
 MAXTWIST_FIND_MPI
+AC_CHECK_TOOLS([CC], [gcc cc clang])
+AS_IF([test -z "$CC"], [MAXTWIST_MISSING([a C compiler], [build-essential])])
 AC_PROG_CC
 AM_PROG_AR
 m4_ifndef([LT_INIT], [m4_fatal([libtool is missing; install the package libtool])])
