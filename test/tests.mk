@@ -1,0 +1,43 @@
+## The unit tests. Each program is built from the source of the same name.
+
+EXTRA_DIST += test/launch.sh
+
+if UNIT_TESTS
+unit_tests = \
+	test/check_dirac \
+	test/check_files \
+	test/check_gauge \
+	test/check_geometry \
+	test/check_input \
+	test/check_input_keys \
+	test/check_integrators \
+	test/check_linear \
+	test/check_monomials \
+	test/check_random \
+	test/check_ranks \
+	test/check_solvers \
+	test/check_sums
+
+check_PROGRAMS = $(unit_tests)
+TESTS += $(unit_tests)
+LOG_COMPILER = $(SHELL) $(srcdir)/test/launch.sh '$(MPIEXEC)'
+AM_CPPFLAGS += $(CMOCKA_CFLAGS)
+
+check_LTLIBRARIES = test/libcheck.la
+test_libcheck_la_SOURCES = test/check.c test/check.h test/plain.c test/plain.h
+test_libcheck_la_LIBADD = libmaxtwist.la $(CMOCKA_LIBS)
+
+test_check_dirac_LDADD = test/libcheck.la
+test_check_files_LDADD = test/libcheck.la
+test_check_gauge_LDADD = test/libcheck.la
+test_check_geometry_LDADD = test/libcheck.la
+test_check_input_LDADD = test/libcheck.la
+test_check_input_keys_LDADD = test/libcheck.la
+test_check_integrators_LDADD = test/libcheck.la
+test_check_linear_LDADD = test/libcheck.la
+test_check_monomials_LDADD = test/libcheck.la
+test_check_random_LDADD = test/libcheck.la
+test_check_ranks_LDADD = test/libcheck.la
+test_check_solvers_LDADD = test/libcheck.la
+test_check_sums_LDADD = test/libcheck.la
+endif

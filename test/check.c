@@ -1,0 +1,261 @@
+#include "test/check.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void check_below(double value, double bound, const char *what, const char *file, int line)
+{
+    if (value <= bound)
+        return;
+    print_error("%s is %.6g, above the bound %.6g\n", what, value, bound);
+    _fail(file, line);
+}
+
+void check_outcome(bool ok, const failure *why, const char *cause, const char *file, int line)
+{
+    if (cause ? !ok && strstr(why->text, cause) : ok)
+        return;
+    print_error("expected: %s\nfound: %s\n", cause ? cause : "success", ok ? "success" : why->text);
+    _fail(file, line);
+}
+
+typedef struct possession {
+    struct possession *earlier;
+    void *object;
+    void (*release)(void *object);
+} possession;
+
+void *fixture_own(fixture *f, void *object, void (*release)(void *object))
+{
+    possession *latest = NEW(possession, 1);
+    *latest = (possession){f->owned, object, release};
+    f->owned = latest;
+    return object;
+}
+
+void *fixture_memory(fixture *f, size_t count, size_t size)
+{
+    return fixture_own(f, memory_zeroed(count, size), free);
+}
+
+void fixture_open(fixture *f, coordinates extent)
+{
+    f->stream = random_start((random_parameters){.generator = RANDOM_PHILOX, .seed = 2718}, 0);
+    f->draws = 0;
+    f->boundary = (boundary_phases){{1, 0.3, -0.7, 1.6}};
+    fixture_set_lattice(f, extent);
+}
+
+void fixture_close(fixture *f)
+{
+    while (f->owned) {
+        possession *latest = f->owned;
+        f->owned = latest->earlier;
+        latest->release(latest->object);
+        free(latest);
+    }
+}
+
+static void release_lattice(void *lat)
+{
+    lattice_free(lat);
+}
+
+static void release_hopping(void *H)
+{
+    hopping_free(H);
+}
+
+static void release_field(void *object)
+{
+    field_release(object);
+}
+
+void fixture_set_lattice(fixture *f, coordinates extent)
+{
+    failure why;
+    lattice *lat = lattice_new(f->on, extent, f->grid, &why);
+    assert_succeeds(lat, why);
+    f->lat = fixture_own(f, lat, release_lattice);
+    f->links = fixture_own(f, field_new_links(lat), release_field);
+    random_links(f->links, &f->stream, f->draws++);
+    fixture_set_boundary(f, f->boundary);
+}
+
+void fixture_set_boundary(fixture *f, boundary_phases boundary)
+{
+    f->boundary = boundary;
+    f->H = fixture_own(f, hopping_new(f->links, boundary), release_hopping);
+}
+
+field *fixture_field(fixture *f, field_shape shape)
+{
+    return fixture_own(f, field_new(f->lat, shape), release_field);
+}
+
+field *fixture_copy(fixture *f, const field *original)
+{
+    field *copy = fixture_own(f, field_borrow(original), release_field);
+    field_copy(copy, original);
+    return copy;
+}
+
+field *fixture_spinor(fixture *f, parity_type parity)
+{
+    return fixture_field(f, (field_shape){FIELD_SPINOR, f->precision, parity, 1});
+}
+
+/* random_spinor draws one flavour, so several are laid side by side here. */
+typedef struct {
+    coordinates local;
+    int flavours, drawing;
+    double (*spinor)[SPINOR_REALS];
+} noise;
+
+static void keep_flavour(void *context, coordinates x, const double *values)
+{
+    const noise *n = context;
+    memcpy(n->spinor[coordinates_index(x, n->local) * n->flavours + n->drawing], values,
+           sizeof *n->spinor);
+}
+
+static void give_flavours(const void *context, coordinates x, double *values)
+{
+    const noise *n = context;
+    memcpy(values, n->spinor + coordinates_index(x, n->local) * n->flavours,
+           n->flavours * sizeof *n->spinor);
+}
+
+field *fixture_gaussian_flavours(fixture *f, parity_type parity, int flavours)
+{
+    noise n = {f->lat->local, flavours, 0,
+               memory_zeroed(f->lat->local_volume * flavours, sizeof *n.spinor)};
+    field *one = field_new_spinor(f->lat, parity);
+    for (; n.drawing < flavours; n.drawing++) {
+        random_spinor(one, &f->stream, f->draws++);
+        field_get_sites(one, keep_flavour, &n);
+    }
+    field *eta = fixture_field(f, (field_shape){FIELD_SPINOR, f->precision, parity, flavours});
+    field *wide = field_borrow_as(eta, PRECISION_DOUBLE);
+    field_set_sites(wide, give_flavours, &n);
+    field_narrow(eta, 1, wide);
+    field_release(wide);
+    field_release(one);
+    free(n.spinor);
+    return eta;
+}
+
+field *fixture_gaussian(fixture *f, parity_type parity)
+{
+    return fixture_gaussian_flavours(f, parity, 1);
+}
+
+field *fixture_momenta(fixture *f)
+{
+    field *momenta = fixture_own(f, field_new_momenta(f->lat), release_field);
+    random_momenta(momenta, &f->stream, f->draws++);
+    return momenta;
+}
+
+static void release_dynamics(void *md)
+{
+    dynamics_free(md);
+}
+
+dynamics *fixture_dynamics(fixture *f, const monomial_parameters *monomials, int count,
+                           integrator_parameters integrator)
+{
+    time_table *times = fixture_memory(f, 1, sizeof *times);
+    return fixture_own(f, dynamics_new(f->links, f->boundary, monomials, count, integrator, times),
+                       release_dynamics);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+static void remove_folder(void *path)
+{
+    nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *fixture_folder(fixture *f)
+{
+    const char *parent = getenv("TMPDIR");
+    file_name *folder = fixture_memory(f, 1, sizeof *folder);
+    *folder = file_name_of("%s/maxtwist-XXXXXX", parent && *parent ? parent : P_tmpdir);
+    if (comm_rank(f->on.ranks) == 0) {
+        assert_non_null(mkdtemp(folder->text));
+        fixture_own(f, folder->text, remove_folder);
+    }
+    comm_broadcast(f->on.ranks, folder, sizeof *folder);
+    return folder->text;
+}
+
+void check_get_sites(const field *from, site_consumer *consume, void *context)
+{
+    field *wide = NULL;
+    if (field_shape_of(from).precision != PRECISION_DOUBLE) {
+        wide = field_borrow_as(from, PRECISION_DOUBLE);
+        field_zero(wide);
+        field_add_widened(wide, 1, from);
+    }
+    field_get_sites(wide ? wide : from, consume, context);
+    field_release(wide);
+}
+
+static instruction_set fastest_isa(void)
+{
+    int isa = ISA_COUNT - 1;
+    while (!isa_available(isa))
+        isa--;
+    return isa;
+}
+
+static int set_up(void **state)
+{
+    fixture_open(*state, (coordinates){{4, 6, 8, 10}});
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    fixture_close(*state);
+    return 0;
+}
+
+/* Returns the number of failures. */
+static int run_group(fixture f, const check_test *tests, size_t count)
+{
+    const check_scope least = f.precision != PRECISION_DOUBLE ? CHECK_EACH_PRECISION
+                              : f.on.isa != fastest_isa()     ? CHECK_EACH_ISA
+                                                              : CHECK_ONCE;
+    struct CMUnitTest group[count];
+    size_t chosen = 0;
+    for (const check_test *test = tests; test < tests + count; test++)
+        if (test->scope >= least)
+            group[chosen++] = (struct CMUnitTest){test->name, test->run, set_up, tear_down, &f};
+    if (chosen == 0)
+        return 0;
+
+    char name[64];
+    snprintf(name, sizeof name, "%s, %s", isa_name(f.on.isa), precision_name(f.precision));
+    print_message("%s\n", name);
+    return _cmocka_run_group_tests(name, group, chosen, NULL, NULL);
+}
+
+int check_run(int argc, char **argv, const check_test *tests, size_t count)
+{
+    comm *ranks = comm_open(&argc, &argv);
+    int failures = 0;
+    for (int isa = 0; isa < ISA_COUNT; isa++)
+        for (int precision = 0; isa_available(isa) && precision < PRECISIONS; precision++)
+            failures +=
+                run_group((fixture){.on = {isa, 1, ranks}, .precision = precision}, tests, count);
+    comm_close(ranks);
+    return failures ? EXIT_FAILURE : EXIT_SUCCESS;
+}

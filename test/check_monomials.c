@@ -1,0 +1,175 @@
+/* test/check_monomials.c: the heatbath, action and force of each monomial agree. */
+#include "lattice/links.h"
+#include "monomials/monomial.h"
+#include "operators/dirac.h"
+#include "test/plain.h"
+
+static const coordinates extent = {{4, 6, 2, 4}};
+
+static void release_monomial(void *m)
+{
+    monomial_free(m);
+}
+
+static monomial *monomial_of(fixture *f, monomial_parameters parameters)
+{
+    return fixture_own(f, monomial_new(&parameters, f->links, f->H), release_monomial);
+}
+
+enum { DETERMINANTS = 8 };
+
+/* DET and DETRATIO, with and without even/odd, with both signs of the twist. */
+static monomial_parameters determinant(int variant)
+{
+    const bool even_odd = variant & 2;
+    const double sign = variant & 4 ? -1 : 1;
+    const solver_parameters how = {SOLVER_CG, 1e-26, true, 1000};
+    return (monomial_parameters){.type = variant & 1 ? MONOMIAL_DETRATIO : MONOMIAL_DET,
+                                 .name = "quark",
+                                 .quark = {0.14, 0.1 * sign, even_odd},
+                                 .denominator = {0.12, 0.4 * sign, even_odd},
+                                 .heatbath = how,
+                                 .force = how,
+                                 .acceptance = how};
+}
+
+static double heatbath(fixture *f, monomial *m)
+{
+    double action;
+    failure why;
+    assert_succeeds(m->heatbath(m, &f->stream, f->draws++, &action, &why), why);
+    return action;
+}
+
+static double action_of(monomial *m)
+{
+    double action;
+    failure why;
+    assert_succeeds(m->action(m, &action, &why), why);
+    return action;
+}
+
+/* dS/dh under U -> exp(i h p) U, by central differences of fourth order. */
+static double slope(fixture *f, monomial *m, const field *p, double h)
+{
+    const field *start = fixture_copy(f, f->links);
+    static const double weight[] = {1, -8, 8, -1}, place[] = {-2, -1, 1, 2};
+    double sum = 0;
+    for (size_t i = 0; i < ROWS(place); i++) {
+        links_move(f->links, place[i] * h, p);
+        sum += weight[i] * action_of(m);
+        field_copy(f->links, start);
+    }
+    return sum / (12 * h);
+}
+
+/* Along a Gaussian direction, an error dF in any components shifts the slope by about |dF|. The
+ * differences are off by h^4 times a fifth derivative, and by epsilon S / h: each is some
+ * 1e-10 |F| at this step. The force is added to a field that is not zero. */
+static void assert_force_is_the_gradient(fixture *f, monomial_parameters parameters)
+{
+    const double scale = -0.7, h = 3e-4;
+    monomial *m = monomial_of(f, parameters);
+    heatbath(f, m);
+    links_move(f->links, 0.1, fixture_momenta(f));
+
+    field *sum = fixture_momenta(f);
+    const plain_field before = plain_of(f, sum);
+    failure why;
+    assert_succeeds(m->add_force(m, sum, scale, &why), why);
+    const plain_field force = plain_of(f, sum);
+    for (int64_t i = 0; i < force.reals; i++)
+        force.real[i] = (force.real[i] - before.real[i]) / scale;
+
+    const field *p = fixture_momenta(f);
+    const double predicted = creal(plain_dot(plain_of(f, p), force));
+    assert_below(fabs(slope(f, m, p, h) - predicted) / plain_norm(force), 1e-8);
+}
+
+static void the_gauge_force_is_the_gradient(void **state)
+{
+    static const gauge_action actions[] = {
+        {5.7, 0, 0}, {5.7, 0, 0.3}, {1.9, -0.331, 0}, {0.8, -1.4088, -0.2}};
+    static const coordinates extents[] = {{{4, 6, 8, 4}}, {{2, 2, 6, 2}}};
+    for (size_t e = 0; e < ROWS(extents); e++) {
+        fixture_set_lattice(*state, extents[e]);
+        for (size_t a = 0; a < ROWS(actions); a++)
+            assert_force_is_the_gradient(
+                *state, (monomial_parameters){.type = MONOMIAL_GAUGE, .gauge = actions[a]});
+    }
+}
+
+static void each_fermion_force_is_the_gradient(void **state)
+{
+    fixture_set_lattice(*state, extent);
+    for (int variant = 0; variant < DETERMINANTS; variant++)
+        assert_force_is_the_gradient(*state, determinant(variant));
+}
+
+static void the_force_is_the_gradient_with_bicgstab_and_a_history(void **state)
+{
+    fixture_set_lattice(*state, (coordinates){{4, 6, 8, 4}});
+    monomial_parameters parameters = determinant(3);
+    parameters.heatbath.method = parameters.force.method = parameters.acceptance.method =
+        SOLVER_BICGSTAB;
+    parameters.history = 3;
+    assert_force_is_the_gradient(*state, parameters);
+}
+
+/* The heatbath reports |eta|^2 of its own draw. The action finds that again, to first order in the
+ * residual of the heatbath's solve, 1e-13, times a condition number near 10. */
+static void the_action_after_a_heatbath_is_the_norm_of_the_noise(void **state)
+{
+    fixture *f = *state;
+    fixture_set_lattice(f, extent);
+    for (int variant = 0; variant < DETERMINANTS; variant++) {
+        monomial *m = monomial_of(f, determinant(variant));
+        field *eta = fixture_spinor(f, dirac_parity(m->parameters.quark));
+        random_spinor(eta, &f->stream, f->draws);
+        assert_exactly(heatbath(f, m), field_norm2(eta));
+        assert_below(fabs(action_of(m) / field_norm2(eta) - 1), 1e-12);
+        assert_true(m->tally.action_iterations > 0 && m->tally.force_iterations == 0);
+    }
+}
+
+static void the_gauge_heatbath_gives_the_action_of_the_present_links(void **state)
+{
+    fixture *f = *state;
+    const gauge_action iwasaki = {1.9, -0.331, 0};
+    monomial *m = monomial_of(f, (monomial_parameters){.type = MONOMIAL_GAUGE, .gauge = iwasaki});
+    for (int moves = 0; moves < 2; moves++) {
+        const double action = loops_action(iwasaki, loops_measure(f->links, true), f->lat->volume);
+        assert_exactly(heatbath(f, m), action);
+        assert_exactly(action_of(m), action);
+        links_move(f->links, 0.1, fixture_momenta(f));
+    }
+}
+
+static void a_failed_solve_names_its_monomial_and_purpose(void **state)
+{
+    fixture *f = *state;
+    fixture_set_lattice(f, extent);
+    monomial_parameters parameters = determinant(3);
+    parameters.heatbath.max_iterations = parameters.force.max_iterations =
+        parameters.acceptance.max_iterations = 1;
+    monomial *m = monomial_of(f, parameters);
+    double action;
+    failure why;
+    assert_refused(m->heatbath(m, &f->stream, f->draws++, &action, &why), why,
+                   "heatbath of monomial quark");
+    assert_refused(m->add_force(m, fixture_momenta(f), 1, &why), why, "force of monomial quark");
+    assert_refused(m->action(m, &action, &why), why, "accept step of monomial quark");
+}
+
+int main(int argc, char **argv)
+{
+    const check_test tests[] = {
+        EACH_ISA(the_gauge_force_is_the_gradient),
+        EACH_ISA(each_fermion_force_is_the_gradient),
+        ONCE(the_force_is_the_gradient_with_bicgstab_and_a_history),
+        EACH_ISA(the_action_after_a_heatbath_is_the_norm_of_the_noise),
+        ONCE(the_gauge_heatbath_gives_the_action_of_the_present_links),
+        ONCE(a_failed_solve_names_its_monomial_and_purpose),
+    };
+    return check_run(argc, argv, tests, ROWS(tests));
+}

@@ -1,0 +1,312 @@
+/* test/check_ranks.c: the same bits on any number of ranks and threads.
+ *
+ * Each computation is reduced to a digest on every partition that the job has ranks for. Only then
+ * does rank 0 compare them, so a failed assertion leaves no rank waiting. With the option
+ * --all-ranks, a job that is too small for some partitions fails. */
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+
+#include "integrators/trajectory.h"
+#include "io/scidac.h"
+#include "solvers/solver.h"
+#include "test/check.h"
+
+enum { MAX_RANKS = 4 };
+
+typedef struct {
+    coordinates extent, grid;
+    int threads;
+} partition;
+
+/* Both lattices have enough vectors for threads to share them. The first partition of each is its
+ * reference. Local extents of 3 give ranks an odd origin and leave lanes spare. */
+// clang-format off
+#define OBLONG {{4, 8, 4, 12}}
+#define SIXES {{6, 6, 6, 6}}
+static const partition partitions[] = {
+    {OBLONG, {{1, 1, 1, 1}}, 1}, {OBLONG, {{1, 1, 1, 1}}, 2}, {OBLONG, {{1, 1, 1, 1}}, 3},
+    {OBLONG, {{2, 1, 1, 1}}, 1}, {OBLONG, {{1, 1, 1, 2}}, 2},
+    {OBLONG, {{4, 1, 1, 1}}, 1}, {OBLONG, {{1, 4, 1, 1}}, 1},
+    {OBLONG, {{1, 1, 4, 1}}, 1}, {OBLONG, {{1, 1, 1, 4}}, 1},
+    {OBLONG, {{1, 2, 2, 1}}, 1}, {OBLONG, {{2, 2, 1, 1}}, 1},
+
+    {SIXES, {{1, 1, 1, 1}}, 1}, {SIXES, {{1, 1, 1, 1}}, 3},
+    {SIXES, {{2, 1, 1, 1}}, 1}, {SIXES, {{1, 2, 1, 1}}, 1},
+    {SIXES, {{1, 1, 2, 1}}, 1}, {SIXES, {{1, 1, 1, 2}}, 1},
+    {SIXES, {{2, 1, 1, 2}}, 1}, {SIXES, {{1, 2, 2, 1}}, 1},
+};
+// clang-format on
+enum { PARTITIONS = ROWS(partitions) };
+
+/* The digests of the ranks are combined by xor. */
+typedef struct {
+    const lattice *lat;
+    uint64_t bits, entries;
+    uint32_t failed;
+    int site_bytes;
+} digest;
+
+/* FNV-1a, with a shift that brings high bits down again. */
+static uint64_t hash(uint64_t label, const void *data, size_t bytes)
+{
+    uint64_t h = (label + 1) * 0x9e3779b97f4a7c15;
+    for (size_t i = 0; i < bytes; i += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)data + i, bytes - i < sizeof word ? bytes - i : sizeof word);
+        h = (h ^ word) * 0x100000001b3;
+        h ^= h >> 29;
+    }
+    return h;
+}
+
+static void digest_site(void *context, coordinates x, const double *values)
+{
+    digest *d = context;
+    const int64_t site = coordinates_index(coordinates_add(d->lat->origin, x), d->lat->extent);
+    const uint64_t h = hash(d->entries << 32 | site, values, d->site_bytes);
+#pragma omp atomic
+    d->bits ^= h;
+}
+
+static void digest_field(digest *d, const field *f)
+{
+    d->entries++;
+    d->site_bytes = field_site_reals(f) * (int)sizeof(double);
+    check_get_sites(f, digest_site, d);
+}
+
+/* Every rank must have the same number, so each enters it once for each of its sites. */
+static void digest_number(digest *d, double value)
+{
+    d->failed |= !isfinite(value);
+    d->entries++;
+    d->site_bytes = sizeof value;
+    for (int64_t i = 0; i < d->lat->local_volume; i++)
+        digest_site(d, coordinates_of(i, d->lat->local), &value);
+}
+
+static void hops(fixture *f, digest *d)
+{
+    for (f->precision = 0; f->precision < PRECISIONS; f->precision++) {
+        const field *in = fixture_gaussian_flavours(f, PARITY_BOTH, 2);
+        field *out = fixture_copy(f, in);
+        double norm2;
+        hopping_apply(f->H, out, in,
+                      (hop_terms){.on_hop = chiral_twist(0.3, 0.1), .norm2 = &norm2});
+        digest_field(d, out);
+        digest_number(d, norm2);
+    }
+}
+
+static void sums(fixture *f, digest *d)
+{
+    for (f->precision = 0; f->precision < PRECISIONS; f->precision++) {
+        field *x = fixture_gaussian(f, PARITY_ODD), *y = fixture_gaussian(f, PARITY_ODD);
+        const double complex product = field_dot(x, y);
+        digest_number(d, creal(product));
+        digest_number(d, cimag(product));
+        digest_number(d, field_axpy_norm2(y, 0.3, x));
+    }
+}
+
+static void both_generators(fixture *f, digest *d)
+{
+    for (int generator = RANDOM_PHILOX; generator <= RANDOM_RANLUX; generator++) {
+        f->stream = random_start((random_parameters){generator, 123456, 1}, 5);
+        random_links(f->links, &f->stream, PURPOSE_HOT_START);
+        digest_field(d, f->links);
+        digest_field(d, fixture_gaussian(f, PARITY_ODD));
+        digest_field(d, fixture_gaussian(f, PARITY_BOTH));
+        digest_field(d, fixture_momenta(f));
+        digest_number(d, random_uniform(&f->stream, PURPOSE_ACCEPTANCE));
+    }
+}
+
+/* The quark is heavy, to save messages, but six digits take more than one run in 16 bits. */
+static void a_mixed_precision_solve(fixture *f, digest *d)
+{
+    field *psi = fixture_spinor(f, PARITY_BOTH);
+    const solve_result result = solver_propagate(f->H, (dirac_parameters){0.04, 0.3, true}, psi,
+                                                 fixture_gaussian(f, PARITY_BOTH),
+                                                 (solver_parameters){SOLVER_CG, 1e-12, true, 100});
+    d->failed |= !result.converged || result.fell_back;
+    digest_field(d, psi);
+    digest_number(d, result.residual2);
+    digest_number(d, result.iterations);
+}
+
+static void loops_and_their_force(fixture *f, digest *d)
+{
+    field *force = fixture_momenta(f);
+    loops_add_force(force, 0.1, (gauge_action){1.9, -0.331, 0.1}, f->links);
+    digest_field(d, force);
+    const loop_averages loops = loops_measure(f->links, true);
+    digest_number(d, loops.plaquette);
+    digest_number(d, loops.rectangle);
+}
+
+static void a_trajectory_with_fermions(fixture *f, digest *d)
+{
+    const solver_parameters how = {SOLVER_CG, 1e-5, true, 100};
+    const monomial_parameters monomials[] = {{MONOMIAL_GAUGE, "gauge", 0, .gauge = {5.7, 0, 0}},
+                                             {MONOMIAL_DETRATIO, "ratio", 1,
+                                              .quark = {0.04, 0.3, true},
+                                              .denominator = {0.03, 0.6, true}, .heatbath = how,
+                                              .force = how, .acceptance = how, .history = 1}};
+    const timescale_parameters leap = {SCHEME_LEAPFROG, 1, 0};
+    dynamics *md = fixture_dynamics(f, monomials, 2, (integrator_parameters){0.1, 2, {leap, leap}});
+    trajectory_result result;
+    failure why;
+    d->failed |= !trajectory_run(md, &f->stream, (trajectory_options){true, false}, &result, &why);
+    digest_field(d, f->links);
+    digest_number(d, result.dH);
+}
+
+/* Only the field and its checksum are written: the other records of a gauge file have a date. */
+static void a_written_field(fixture *f, digest *d)
+{
+    const file_name path = file_name_of("%s/links", fixture_folder(f));
+    failure why;
+    lime_file *file = lime_open(f->on.ranks, path.text, FILE_WRITE);
+    scidac_write(file, "links", LIME_BEGIN, f->links, 64);
+    d->failed |= !lime_close(file, &why);
+
+    const size_t limit = 2 * f->lat->volume * field_site_reals(f->links) * sizeof(double);
+    size_t length;
+    char *bytes = fixture_own(f, file_read(f->on.ranks, path.text, limit, &length, &why), free);
+    d->failed |= !bytes;
+    if (bytes && comm_rank(f->on.ranks) == 0)
+        d->bits ^= hash(0, bytes, length);
+
+    field_zero(f->links);
+    file = lime_open(f->on.ranks, path.text, FILE_READ);
+    const lime_record *record = lime_find(file, "links", NULL);
+    d->failed |= !record || !scidac_read(file, record, f->links).verified;
+    d->failed |= !lime_close(file, &why);
+    digest_field(d, f->links);
+}
+
+// clang-format off
+#define COMPUTATION(name) {#name, name}
+// clang-format on
+static const struct {
+    const char *name;
+    void (*run)(fixture *f, digest *d);
+} computations[] = {
+    COMPUTATION(hops),
+    COMPUTATION(sums),
+    COMPUTATION(both_generators),
+    COMPUTATION(a_mixed_precision_solve),
+    COMPUTATION(loops_and_their_force),
+    COMPUTATION(a_trajectory_with_fermions),
+    COMPUTATION(a_written_field),
+};
+enum { COMPUTATIONS = ROWS(computations) };
+
+typedef struct {
+    bool ran, failed;
+    uint32_t bits[2];
+} outcome;
+
+/* Of one computation. */
+typedef struct {
+    outcome on[ISA_COUNT][PARTITIONS];
+} outcomes;
+
+static outcome compute(int computation, machine on, const partition *p)
+{
+    fixture f = {.on = on, .grid = p->grid};
+    fixture_open(&f, p->extent);
+    digest d = {.lat = f.lat};
+    computations[computation].run(&f, &d);
+    outcome o = {true, d.failed, {(uint32_t)d.bits, (uint32_t)(d.bits >> 32)}};
+    comm_xor(on.ranks, o.bits, 2);
+    fixture_close(&f);
+    return o;
+}
+
+static void compute_all(outcomes *results, comm *ranks)
+{
+    for (int isa = 0; isa < ISA_COUNT; isa++) {
+        if (!isa_available(isa))
+            continue;
+        for (const partition *p = partitions; p < partitions + PARTITIONS; p++)
+            for (int c = 0; coordinates_volume(p->grid) == comm_size(ranks) && c < COMPUTATIONS;
+                 c++)
+                results[c].on[isa][p - partitions] =
+                    compute(c, (machine){isa, p->threads, ranks}, p);
+    }
+}
+
+static void assert_same_bits(void **state)
+{
+    const outcomes *results = *state;
+    int faults = 0, compared = 0;
+    for (int isa = 0; isa < ISA_COUNT; isa++)
+        for (int i = 0, reference = 0; i < PARTITIONS; i++) {
+            const partition *p = &partitions[i];
+            const int *L = p->extent.at, *N = p->grid.at;
+            const outcome *o = results->on[isa];
+            if (coordinates_volume(p->grid) * p->threads == 1)
+                reference = i;
+            compared += o[i].ran && i != reference;
+            if (!o[i].ran ||
+                (!o[i].failed && memcmp(o[i].bits, o[reference].bits, sizeof o->bits) == 0))
+                continue;
+            faults++;
+            print_error("%s with %s on %dx%dx%dx%d (T first), %dx%dx%dx%d ranks, %d threads\n",
+                        o[i].failed ? "failed" : "other bits", isa_name(isa), L[0], L[1], L[2],
+                        L[3], N[0], N[1], N[2], N[3], p->threads);
+        }
+    print_message("%d partitions compared\n", compared);
+    assert_int_equal(faults, 0);
+}
+
+static void yield(int signal)
+{
+    (void)signal;
+    sched_yield(); // NOLINT(bugprone-signal-handler): a bare system call
+}
+
+/* MPICH waits by spinning, so with more ranks than processors each message costs a time slice.
+ * Giving up the processor at this interval shortens the slices; 0 stops it. */
+static void yield_every(int microseconds)
+{
+    const struct timeval interval = {.tv_usec = microseconds};
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = yield, .sa_flags = SA_RESTART}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){interval, interval}, NULL);
+}
+
+int main(int argc, char **argv)
+{
+    comm *world = comm_open(&argc, &argv);
+    if (argc > 1 && strcmp(argv[1], "--all-ranks") == 0 && comm_size(world) < MAX_RANKS) {
+        print_error("the job has %d of %d ranks; set MPIEXEC to the launcher of the build's MPI\n",
+                    comm_size(world), MAX_RANKS);
+        comm_close(world);
+        return EXIT_FAILURE;
+    }
+    comm *subset[MAX_RANKS + 1] = {0};
+    for (int size = 1; size <= MAX_RANKS && size <= comm_size(world); size *= 2)
+        subset[size] = comm_subset(world, size);
+
+    outcomes results[COMPUTATIONS] = {0};
+    for (int size = MAX_RANKS; size > 0; size /= 2)
+        if (subset[size]) {
+            yield_every(size > 1 ? 200 : 0);
+            compute_all(results, subset[size]);
+            yield_every(0);
+            comm_close(subset[size]);
+        }
+
+    struct CMUnitTest tests[COMPUTATIONS];
+    for (int c = 0; c < COMPUTATIONS; c++)
+        tests[c] = (struct CMUnitTest){computations[c].name, assert_same_bits,
+                                       .initial_state = &results[c]};
+    const int failures = comm_rank(world) == 0 ? cmocka_run_group_tests(tests, NULL, NULL) : 0;
+    comm_close(world);
+    return failures ? EXIT_FAILURE : EXIT_SUCCESS;
+}
