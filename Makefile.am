@@ -48,6 +48,8 @@ libmaxtwist_la_SOURCES = \
 	lattice/spinor_lanes.h \
 	lattice/stencil.c lattice/stencil.h \
 	lattice/su3_lanes.h \
+	operators/clover.c operators/clover.h operators/clover_kernels.h operators/clover_lanes.h \
+	operators/gamma_lanes.h \
 	operators/dirac.c operators/dirac.h \
 	operators/hopping.c operators/hopping.h \
 	operators/hopping_kernels.h \

@@ -1,7 +1,8 @@
 ## The kernel sources, compiled for each instruction set of arch/machine.h in each precision.
 
 kernels = lattice/linear_kernels.c operators/hopping_kernels.c
-double_kernels = $(kernels) lattice/halo_kernels.c lattice/links_kernels.c lattice/loops_kernels.c
+double_kernels = $(kernels) lattice/halo_kernels.c lattice/links_kernels.c lattice/loops_kernels.c \
+	operators/clover_kernels.c
 
 generic_flags = $(AM_CFLAGS) -DKERNEL_ISA_GENERIC
 sse2_flags = $(AM_CFLAGS) -DKERNEL_ISA_SSE2 -msse2

@@ -13,6 +13,7 @@
 #ifndef ARCH_LANES_H
 #define ARCH_LANES_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -35,6 +36,13 @@ INLINE lane lane_of(double x)
 INLINE lane lane_abs(lane a)
 {
     return (lane)((lane_words)a & ~(lane_words)lane_of(-0.0));
+}
+
+INLINE lane lane_log(lane a)
+{
+    for (int i = 0; i < LANES; i++)
+        a[i] = BY_PRECISION(log, logf)(a[i]);
+    return a;
 }
 
 INLINE lane_words lane_above(lane a, lane b)

@@ -32,6 +32,13 @@ static int64_t latest_trajectory(const report *r)
     return r->c->state.stream.trajectory - 1;
 }
 
+static void add_quark(char **text, const char *before, dirac_parameters quark)
+{
+    text_add(text, "%skappa = %.12g, 2 kappa mu = %.12g", before, quark.kappa, quark.twist);
+    if (quark.csw != 0 || quark.rho != 0)
+        text_add(text, ", csw = %.12g, rho = %.12g", quark.csw, quark.rho);
+}
+
 static void add_action(char **text, const report *r, const char *prefix)
 {
     for (int i = 0; i < r->md->monomials; i++) {
@@ -41,12 +48,11 @@ static void add_action(char **text, const report *r, const char *prefix)
             text_add(text, "beta = %.12g, c0 = %.12g, c1 = %.12g", m->gauge.beta,
                      1 - 8 * m->gauge.c1, m->gauge.c1);
         else
-            text_add(text, "kappa = %.12g, 2 kappa mu = %.12g", m->quark.kappa, m->quark.twist);
+            add_quark(text, "", m->quark);
         if (m->gauge.anisotropy != 0)
             text_add(text, ", lambda = %.12g", m->gauge.anisotropy);
         if (m->type == MONOMIAL_DETRATIO)
-            text_add(text, " over kappa = %.12g, 2 kappa mu = %.12g", m->denominator.kappa,
-                     m->denominator.twist);
+            add_quark(text, " over ", m->denominator);
         text_add(text, "\n");
     }
     const random_parameters random = r->c->p->run.random;

@@ -10,7 +10,7 @@
  * The steps below rely on it, and meet only available blocks and words. */
 bool input_review(const input_document *document, program_kind program);
 
-/* The hopping parameter and the twisted mass of a block, with what it inherits. */
+/* The operator of a block, with what it inherits. */
 bool input_describe_quark(dirac_parameters *quark, const input_document *document,
                           const input_block *block, bool even_odd);
 

@@ -152,6 +152,7 @@ static bool describe_monomial(monomial_parameters *monomial, const input_documen
     case BLOCK_GAUGE:
         return describe_gauge(monomial, document, block);
     case BLOCK_DET:
+    case BLOCK_CLOVERDET:
         return describe_det(monomial, document, block);
     default:
         return describe_detratio(monomial, document, block);

@@ -9,7 +9,7 @@ static bool describe_operator(operator_description *op, const input_document *do
 {
     *op = (operator_description){
         .solver = input_describe_solver(document, block, "SolverPrecision"),
-        .add_down = block->type == BLOCK_TMWILSON && input_integer(block, "AddDownPropagator"),
+        .add_down = block->type != BLOCK_WILSON && input_integer(block, "AddDownPropagator"),
         .write = input_integer(block, "WritePropagator"),
         .write_bits = input_integer(block, "PropagatorPrecision"),
     };

@@ -49,6 +49,22 @@ static bool describe_mass(double *mass, const input_document *document, const in
     return true;
 }
 
+static bool describe_clover(dirac_parameters *quark, const input_document *document,
+                            const input_block *block)
+{
+    if (!input_key_find("CSW", block->type))
+        return true;
+    const input_block *giver = input_find(block, "CSW") ? block : input_general(document);
+    if (!input_find(giver, "CSW"))
+        return REFUSE(
+            &document->log, block->line,
+            "%s needs a clover coefficient: add 'CSW = ...' to the block or to the general section",
+            input_block_names[block->type]);
+    quark->csw = input_real(giver, "CSW");
+    quark->rho = input_key_find("rho", block->type) ? input_real(block, "rho") : 0;
+    return true;
+}
+
 bool input_describe_quark(dirac_parameters *quark, const input_document *document,
                           const input_block *block, bool even_odd)
 {
@@ -60,14 +76,19 @@ bool input_describe_quark(dirac_parameters *quark, const input_document *documen
             "%s needs a positive Kappa: add 'Kappa = ...' to the block or to the general section",
             input_block_names[block->type]);
     *quark = (dirac_parameters){.kappa = kappa, .even_odd = even_odd};
-    return !input_key_find(mu.scaled, block->type) ||
-           describe_mass(&quark->twist, document, block, kappa, &mu, &mu);
+    return describe_clover(quark, document, block) &&
+           (!input_key_find(mu.scaled, block->type) ||
+            describe_mass(&quark->twist, document, block, kappa, &mu, &mu));
 }
 
 bool input_describe_denominator(dirac_parameters *quark, const input_document *document,
                                 const input_block *block, dirac_parameters numerator)
 {
     *quark = numerator;
+    if (block->type == BLOCK_CLOVERDETRATIO) {
+        quark->rho = input_real(block, "rho2");
+        return true;
+    }
     quark->kappa = input_real_or(block, "Kappa2", numerator.kappa);
     return describe_mass(&quark->twist, document, block, quark->kappa, &mu2, &mu);
 }

@@ -63,8 +63,9 @@ static bool log_parameters(const program *p, failure *why)
         const operator_description *op = &p->run.invert.op[i];
         char *line = NULL;
         text_add(&line,
-                 "operator %d: kappa = %.12g, 2 kappa mu = %.12g, %s %s even/odd to |r|^2 = %g\n",
-                 i, op->quark.kappa, op->quark.twist, solver_name(op->solver.method),
+                 "operator %d: kappa = %.12g, 2 kappa mu = %.12g, csw = %.12g, %s %s even/odd to "
+                 "|r|^2 = %g\n",
+                 i, op->quark.kappa, op->quark.twist, op->quark.csw, solver_name(op->solver.method),
                  op->quark.even_odd ? "with" : "without", op->solver.squared_tolerance);
         program_say(p, 1, "%s", line);
         text_add(&text, "# %s", line);

@@ -34,15 +34,15 @@ static char *recipe_of(const program *p, const propagator_job *job)
     const int *source = p->run.invert.source.at;
     char *text = NULL;
     text_add(&text,
-             "gauge checksum = %08x %08x\noperator = TMWILSON\nKappa = %.17g\n2KappaMu = %.17g\n"
+             "gauge checksum = %08x %08x\nKappa = %.17g\n2KappaMu = %.17g\nCSW = %.17g\n"
              "AddDownPropagator = %s\nTheta t x y z = %.17g %.17g %.17g %.17g\n"
              "point source t x y z = %d %d %d %d\nIndices = %d-%d\n"
              "SolverPrecision = %.17g %s\nPropagatorPrecision = %d\n",
              job->gauge->data.checksum.a, job->gauge->data.checksum.b, op->quark.kappa,
-             op->quark.twist, op->add_down ? "yes" : "no", theta[0], theta[1], theta[2], theta[3],
-             source[0], source[1], source[2], source[3], job->first_index, job->last_index,
-             op->solver.squared_tolerance, op->solver.relative ? "relative" : "absolute",
-             op->write_bits);
+             op->quark.twist, op->quark.csw, op->add_down ? "yes" : "no", theta[0], theta[1],
+             theta[2], theta[3], source[0], source[1], source[2], source[3], job->first_index,
+             job->last_index, op->solver.squared_tolerance,
+             op->solver.relative ? "relative" : "absolute", op->write_bits);
     return text;
 }
 

@@ -11,8 +11,10 @@
 
 static void add_quark(char **xml, const char *element, dirac_parameters quark)
 {
-    text_add(xml, "    <%s kappa=\"%.17g\" twoKappaMu=\"%.17g\" evenOdd=\"%d\"/>\n", element,
-             quark.kappa, quark.twist, quark.even_odd);
+    text_add(xml,
+             "    <%s kappa=\"%.17g\" twoKappaMu=\"%.17g\" csw=\"%.17g\" rho=\"%.17g\" "
+             "evenOdd=\"%d\"/>\n",
+             element, quark.kappa, quark.twist, quark.csw, quark.rho, quark.even_odd);
 }
 
 static char *state_xml(chain_state state, chain_action action)

@@ -12,6 +12,16 @@ typedef struct {
     int at[AXES];
 } coordinates;
 
+/* The planes are tx, ty, tz, xy, xz and yz. */
+enum { PLANES = 6 };
+
+/* The lower (0) or higher (1) axis of a plane. */
+static inline int plane_axis(int plane, int which)
+{
+    const int axis[PLANES][2] = {{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}};
+    return axis[plane][which];
+}
+
 static inline int64_t coordinates_volume(coordinates extent)
 {
     return (int64_t)extent.at[AXIS_T] * extent.at[AXIS_X] * extent.at[AXIS_Y] * extent.at[AXIS_Z];

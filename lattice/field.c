@@ -56,6 +56,11 @@ field *field_new_momenta(const lattice *lat)
     return field_new(lat, (field_shape){FIELD_ALGEBRA, PRECISION_DOUBLE, PARITY_BOTH, AXES});
 }
 
+field *field_new_planes(const lattice *lat)
+{
+    return field_new(lat, (field_shape){FIELD_MATRIX, PRECISION_DOUBLE, PARITY_BOTH, PLANES});
+}
+
 field *field_borrow(const field *like)
 {
     return field_new(like->lat, like->shape);

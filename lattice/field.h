@@ -23,6 +23,7 @@ field *field_new(const lattice *lat, field_shape shape);
 field *field_new_spinor(const lattice *lat, parity_type parity); /* one flavour, double */
 field *field_new_links(const lattice *lat);
 field *field_new_momenta(const lattice *lat);
+field *field_new_planes(const lattice *lat); /* a matrix for each plane */
 field *field_borrow(const field *like);
 field *field_borrow_as(const field *like, precision_type precision);
 void field_release(field *f); /* NULL is ignored */

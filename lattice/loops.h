@@ -1,4 +1,4 @@
-/* lattice/loops.h: plaquettes and rectangles, the gauge action made of them, and its force. */
+/* lattice/loops.h: plaquettes, rectangles and clovers, and their forces. */
 #ifndef LATTICE_LOOPS_H
 #define LATTICE_LOOPS_H
 
@@ -19,5 +19,12 @@ double loops_action(gauge_action action, loop_averages loops, int64_t volume);
 
 /* force += scale dS/d omega_a, where U -> exp(i omega_a lambda_a) U. */
 void loops_add_force(field *force, double scale, gauge_action action, const field *links);
+
+/* For each plane, C - C^+, where the clover C is the sum of the four plaquettes that begin and end
+ * at the site, each turning from the lower axis to the higher. */
+void loops_field_strength(field *strength, const field *links);
+
+/* force += scale d/d omega_a of the sum of Re tr(weights C), for anti-Hermitian weights. */
+void loops_add_clover_force(field *force, double scale, const field *weights, const field *links);
 
 #endif

@@ -64,6 +64,13 @@ INLINE void matrix_scale(lane *out, double weight, const lane *m)
         out[i] = lane_of(weight) * m[i];
 }
 
+INLINE void matrix_add(lane *out, const lane *a, const lane *b)
+{
+    UNROLL
+    for (int i = 0; i < MATRIX_REALS; i++)
+        out[i] = a[i] + b[i];
+}
+
 KERNEL(cell_staples, 0)
 {
     cell c;
@@ -90,45 +97,108 @@ KERNEL(cell_loops, 2)
     }
 }
 
-/* The loops through a link that have this cell beside it: out along its own path, with at most a
- * detour at the path's other link, and back along the other path, with at most one detour in all.
- */
+/* Sums of variations of each path of a cell. */
+typedef struct {
+    lane any_way[2][MATRIX_REALS]; /* all of them, and the path itself */
+    lane detour[2][MATRIX_REALS];  /* those that keep its first link */
+    const lane *first_staple[2]; /* what precedes the second link in those that keep it; or NULL */
+} variations;
+
+/* The loops through a link go out along its own path and back along the other, and vary at most one
+ * of the two. */
+INLINE void add_cell_force(cell_output force, const plane_fields *plane, int64_t v, const cell *c,
+                           const variations *w)
+{
+    for (int s = 0; s < 2; s++) {
+        lane loop[MATRIX_REALS], staple[MATRIX_REALS], second[ALGEBRA_REALS] = {{0}};
+        set_a_bdag(loop, c->path[s], w->any_way[!s]);
+        set_adag_b(staple, c->first[s], w->any_way[!s]);
+        if (w->first_staple[s]) {
+            add_a_bdag(loop, w->detour[s], c->path[!s]);
+            add_adag_b(staple, w->first_staple[s], c->path[!s]);
+        }
+        algebra_add_derivative(own(force.first, v, AXES, plane->axis[s], ALGEBRA_REALS),
+                               lane_of(force.scale), loop);
+        set_a_bdag(loop, c->second[s], staple);
+        algebra_add_derivative(second, lane_of(force.scale), loop);
+        lanes_copy(own(force.second, v, 2, s, ALGEBRA_REALS), second, ALGEBRA_REALS);
+    }
+}
+
+/* Here a variation is a detour round a neighbouring cell. */
 KERNEL(cell_force, 0)
 {
     const plane_fields *plane = &a->plane;
-    const bool rectangles = plane->staples.data;
     cell c;
     cell_load(&c, plane, v);
 
-    lane any_way[2][MATRIX_REALS], detour[2][MATRIX_REALS], scratch[2][MATRIX_REALS];
-    const lane *first_staple[2] = {NULL, NULL};
+    variations w;
+    lane scratch[2][MATRIX_REALS];
     for (int s = 0; s < 2; s++) {
-        matrix_scale(any_way[s], a->plaquette_weight, c.path[s]);
-        if (!rectangles)
+        matrix_scale(w.any_way[s], a->plaquette_weight, c.path[s]);
+        w.first_staple[s] = NULL;
+        if (!plane->staples.data)
             continue;
-        second_detour(detour[s], &c, plane, v, s);
-        UNROLL
-        for (int i = 0; i < MATRIX_REALS; i++)
-            any_way[s][i] += detour[s][i];
-        first_staple[s] =
+        second_detour(w.detour[s], &c, plane, v, s);
+        matrix_add(w.any_way[s], w.any_way[s], w.detour[s]);
+        w.first_staple[s] =
             neighbour(&plane->staples, v, BACKWARD(plane->axis[!s]), scratch[s], MATRIX_REALS);
-        add_ab(any_way[s], first_staple[s], c.second[s]);
+        add_ab(w.any_way[s], w.first_staple[s], c.second[s]);
     }
+    add_cell_force(a->force, plane, v, &c, &w);
+}
 
+/* Here it is a weight at one corner. Path 1 runs against the loop, so it gets their adjoints. */
+KERNEL(cell_clover_force, 0)
+{
+    const plane_fields *plane = &a->plane;
+    cell c;
+    cell_load(&c, plane, v);
+    lane scratch[2][MATRIX_REALS], first_staple[2][MATRIX_REALS];
+    const lane *near = shifted_here(&a->weights, v, a->element);
+    const lane *far = neighbour(&a->beyond, v, FORWARD(plane->axis[0]), scratch[0], MATRIX_REALS);
+    lane_prefetch(shifted_here(&a->weights, v + 1, a->element), MATRIX_REALS);
+
+    variations w;
     for (int s = 0; s < 2; s++) {
-        lane loop[MATRIX_REALS], staple[MATRIX_REALS], second[ALGEBRA_REALS] = {{0}};
-        set_a_bdag(loop, c.path[s], any_way[!s]);
-        set_adag_b(staple, c.first[s], any_way[!s]);
-        if (rectangles) {
-            add_a_bdag(loop, detour[s], c.path[!s]);
-            add_adag_b(staple, first_staple[s], c.path[!s]);
-        }
-        algebra_add_derivative(own(a->force, v, AXES, plane->axis[s], ALGEBRA_REALS),
-                               lane_of(a->scale), loop);
-        set_a_bdag(loop, c.second[s], staple);
-        algebra_add_derivative(second, lane_of(a->scale), loop);
-        lanes_copy(own(a->second_force, v, 2, s, ALGEBRA_REALS), second, ALGEBRA_REALS);
+        const lane *middle =
+            neighbour(&a->weights, v, FORWARD(plane->axis[s]), scratch[1], MATRIX_REALS);
+        (s ? set_a_bdag : set_ab)(first_staple[s], c.first[s], middle);
+        w.first_staple[s] = first_staple[s];
+        set_ab(w.detour[s], first_staple[s], c.second[s]);
+        lanes_copy(w.any_way[s], w.detour[s], MATRIX_REALS);
+        (s ? add_adag_b : add_ab)(w.any_way[s], near, c.path[s]);
+        (s ? add_a_bdag : add_ab)(w.any_way[s], c.path[s], far);
     }
+    add_cell_force(a->force, plane, v, &c, &w);
+}
+
+KERNEL(cell_leaves, 0)
+{
+    cell c;
+    cell_load(&c, &a->plane, v);
+    lane staple[MATRIX_REALS];
+    set_a_bdag(own(a->leaves, v, CORNERS, CORNER_NEAR, MATRIX_REALS), c.path[0], c.path[1]);
+    set_adag_b(own(a->leaves, v, CORNERS, CORNER_FAR, MATRIX_REALS), c.path[1], c.path[0]);
+    set_adag_b(staple, c.first[0], c.path[1]);
+    set_a_bdag(own(a->leaves, v, CORNERS, CORNER_0, MATRIX_REALS), c.second[0], staple);
+    set_adag_b(staple, c.first[1], c.path[0]);
+    set_a_bdag(own(a->leaves, v, CORNERS, CORNER_1, MATRIX_REALS), staple, c.second[1]);
+}
+
+KERNEL(shift_matrix, 0)
+{
+    lane scratch[MATRIX_REALS], sum[MATRIX_REALS];
+    const lane *m = neighbour(&a->source, v, a->direction, scratch, MATRIX_REALS);
+    if (a->addend) {
+        matrix_add(sum, m, own((void *)a->addend, v, a->addend_count, a->from, MATRIX_REALS));
+        m = sum;
+    }
+    lane *out = own(a->out, v, a->out_count, a->to, MATRIX_REALS);
+    if (a->minus_adjoint)
+        matrix_minus_adjoint(out, m);
+    else
+        lanes_copy(out, m, MATRIX_REALS);
 }
 
 KERNEL(collect_force, 0)

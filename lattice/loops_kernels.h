@@ -32,11 +32,45 @@ typedef struct {
 } cell_loops_args;
 
 typedef struct {
+    double scale;
+    void *first;  /* the force itself, which takes the terms of the first links */
+    void *second; /* those of the second links, which belong to other sites */
+} cell_output;
+
+typedef struct {
     plane_fields plane;
-    double plaquette_weight, scale;
-    void *force;        /* takes the terms of the first links */
-    void *second_force; /* those of the second links, which belong to other sites */
+    double plaquette_weight;
+    cell_output force;
 } cell_force_args;
+
+/* The corners of a cell: its site, the ends of the first links of paths 0 and 1, and the far one.
+ */
+enum { CORNER_NEAR, CORNER_0, CORNER_1, CORNER_FAR, CORNERS };
+
+typedef struct {
+    plane_fields plane;
+    void *leaves; /* the cell's plaquette, based at each corner */
+} cell_leaves_args;
+
+/* Element `to` of out gets a neighbour's matrix, plus the addend's element `from` if there is one.
+ */
+typedef struct {
+    shifted_field source;
+    int direction;
+    void *out;
+    int out_count, to;
+    const void *addend;
+    int addend_count, from;
+    bool minus_adjoint; /* store the sum less its adjoint */
+} shift_matrix_args;
+
+typedef struct {
+    plane_fields plane;
+    int element;           /* of the weights */
+    shifted_field weights; /* for the site, and along each axis */
+    shifted_field beyond;  /* the weights one step along axis 1, to be read along axis 0 */
+    cell_output force;
+} cell_clover_force_args;
 
 typedef struct {
     int axis[2];

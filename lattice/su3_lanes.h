@@ -47,6 +47,16 @@ INLINE void matrix_product(lane *out, product_form form, const lane *a, const la
     lanes_copy(out, sum, MATRIX_REALS);
 }
 
+/* out = m - m^+ */
+INLINE void matrix_minus_adjoint(lane *out, const lane *m)
+{
+    UNROLL
+    for (int n = 0; n < MATRIX_NUMBERS; n++)
+        complex_put(out, n,
+                    complex_add(complex_get(m, n),
+                                complex_turn(matrix_get(m, n / COLOURS, n % COLOURS, true), 2)));
+}
+
 /* The conjugate of the cross product: the row of an SU(3) matrix that follows rows a and b. */
 INLINE void row_complete(lane *out, const lane *a, const lane *b)
 {

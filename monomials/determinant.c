@@ -1,4 +1,6 @@
-/* DET and DETRATIO: the weight det(Q Q^+) / det(W W^+), from S = |Q^-1 W phi|^2. DET has W = 1. */
+/* DET, DETRATIO and their clover forms: the weight det(Q Q^+) / det(W W^+), from
+ * S = |Q^-1 W phi|^2. DET has W = 1, and adds the determinant of the even sites. In a ratio that is
+ * either constant or cancels. */
 #include "monomials/monomial.h"
 
 #include <math.h>
@@ -32,13 +34,18 @@ static bool account(monomial *m, int *iterations, solve_result result, const cha
                                            : "the field is no longer finite");
 }
 
+static double even_action(const determinant *det)
+{
+    return det->is_ratio ? 0 : -dirac_even_log_det(&det->Q);
+}
+
 static bool heatbath(monomial *m, random_stream *stream, int purpose, double *action, failure *why)
 {
     determinant *det = (determinant *)m;
     chronology_forget(&det->solutions);
     field *eta = field_borrow(det->phi), *q_eta = det->is_ratio ? field_borrow(eta) : NULL;
     random_spinor(eta, stream, purpose);
-    *action = field_norm2(eta);
+    *action = field_norm2(eta) + even_action(det);
     linop_apply(&det->Q.op, det->is_ratio ? q_eta : det->phi, eta);
     field_release(eta);
     if (!det->is_ratio)
@@ -86,9 +93,14 @@ static void solution_release(const solution *s)
 static bool action(monomial *m, double *value, failure *why)
 {
     const solution s = solve((determinant *)m, m->parameters.acceptance, true);
-    *value = 2 * creal(field_dot(s.b, s.x)) - s.yy;
+    *value = 2 * creal(field_dot(s.b, s.x)) - s.yy + even_action((determinant *)m);
     solution_release(&s);
     return account(m, &m->tally.action_iterations, s.result, "accept step", why);
+}
+
+static bool differ_by_a_constant(dirac_parameters a, dirac_parameters b)
+{
+    return a.kappa == b.kappa && a.csw == b.csw && (a.twist == b.twist || !a.even_odd);
 }
 
 /* dS = -2 Re x^+ dQ y + 2 Re x^+ dW phi */
@@ -97,8 +109,14 @@ static bool add_force(monomial *m, field *force, double scale, failure *why)
     determinant *det = (determinant *)m;
     const solution s = solve(det, m->parameters.force, m->parameters.history > 0);
     chronology_record(&det->solutions, s.x);
+    const bool varies_alike =
+        det->is_ratio && differ_by_a_constant(det->Q.parameters, det->W.parameters);
+    if (varies_alike)
+        field_axpy(s.y, -1, det->phi);
     dirac_add_derivative(&det->Q, force, -2 * scale, s.x, s.y);
-    if (det->is_ratio)
+    if (!det->is_ratio)
+        dirac_add_even_log_det_derivative(&det->Q, force, -scale);
+    else if (!varies_alike)
         dirac_add_derivative(&det->W, force, 2 * scale, s.x, det->phi);
     solution_release(&s);
     return account(m, &m->tally.force_iterations, s.result, "force", why);

@@ -8,6 +8,8 @@
 
 enum { MONOMIAL_NAME_SIZE = 64, MONOMIAL_MAX_HISTORY = 20, MAX_MONOMIALS = 30 };
 
+/* The clover term is a choice of operator. With even/odd, both operators of a clover ratio have the
+ * same kappa, csw and twist. */
 typedef enum { MONOMIAL_GAUGE, MONOMIAL_DET, MONOMIAL_DETRATIO } monomial_type;
 
 typedef struct {

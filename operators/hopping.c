@@ -22,6 +22,7 @@ static const double unitary_to_rounding = 1e-14;
 
 struct hopping {
     const field *links;
+    clover *clover;
     double angle[AXES];
     hop_links arranged[PRECISIONS];
     uint64_t version[PRECISIONS]; /* of the links when they were arranged */
@@ -36,6 +37,7 @@ hopping *hopping_new(const field *links, boundary_phases boundary)
 {
     hopping *H = NEW(hopping, 1);
     H->links = links;
+    H->clover = clover_new(links);
     for (int mu = 0; mu < AXES; mu++) {
         H->angle[mu] = pi * boundary.theta[mu] / links->lat->extent.at[mu];
         for (hop_links *V = H->arranged; V < H->arranged + PRECISIONS; V++) {
@@ -52,7 +54,13 @@ void hopping_free(hopping *H)
     for (hop_links *V = H->arranged; V < H->arranged + PRECISIONS; V++)
         if (V->data)
             pool_give(H->links->lat->pool, V->data);
+    clover_free(H->clover);
     free(H);
+}
+
+clover *hopping_clover(const hopping *H)
+{
+    return H->clover;
 }
 
 static int link_lanes(precision_type precision, int rows)
@@ -139,7 +147,11 @@ void hopping_apply(hopping *H, field *out, const field *in, hop_terms with)
                      .addend = field_read(with.addend),
                      .first_vector = out->first_vector,
                      .on_hop = with.on_hop,
-                     .on_self = with.on_self};
+                     .on_self = with.on_self,
+                     .on_clover = with.on_clover,
+                     .clover = field_read(with.clover),
+                     .inverse = field_read(with.inverse),
+                     .inverse_adjoint = with.inverse_adjoint};
     const machine *on = &out->lat->on;
     exact_sum sums[KERNEL_MAX_SUMS] = {0}, *norm2 = with.norm2 ? sums : NULL;
     halo h;

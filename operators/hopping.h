@@ -9,6 +9,7 @@
 
 #include "lattice/factor.h"
 #include "lattice/field.h"
+#include "operators/clover.h"
 #include "operators/parameters.h"
 
 enum { HOPPING_FLOPS_PER_SITE = 1320 };
@@ -20,16 +21,24 @@ typedef struct hopping hopping;
 hopping *hopping_new(const field *links, boundary_phases boundary);
 void hopping_free(hopping *H);
 
+/* The clover term on the same links, which all operators on H share. */
+clover *hopping_clover(const hopping *H);
+
 /* What rides along in the pass that does the hop. */
 typedef struct {
     chiral_factor on_hop;
     chiral_factor on_self;
     const field *self, *addend; /* each may be NULL, or out */
     double *norm2;              /* if not NULL, gets |out|^2 */
+
+    /* From operators/clover.h; each may be NULL. The inverse is only for an even `out`. */
+    const field *clover, *inverse;
+    chiral_factor on_clover; /* real */
+    bool inverse_adjoint;
 } hop_terms;
 
-/* out = on_hop H in + on_self self + addend, in the precision of the fields.
- * `in` has the other parity than `out`, or else both have both; it is not `out`. */
+/* out = inverse (on_hop H in + (on_self + on_clover clover) self) + addend, in the precision of
+ * the fields. `in` has the other parity than `out`, or else both have both; it is not `out`. */
 void hopping_apply(hopping *H, field *out, const field *in, hop_terms with);
 
 /* force += scale d/d omega_a Re(left^+ gamma5 H right), for double fields on all sites. */

@@ -4,20 +4,16 @@
 #include "lattice/halo_lanes.h"
 #include "lattice/spinor_lanes.h"
 #include "lattice/su3_lanes.h"
+#include "operators/clover_lanes.h"
+#include "operators/gamma_lanes.h"
 
 enum { STORED_ROW_LANES = COLOURS * STORED_NUMBER_LANES };
 
 /* A projector 1 -+ gamma_mu has rank two. Spin s < 2 of its image is psi_s + i^turns psi_partner,
  * and spin `partner` is i^-turns times that. */
-typedef struct {
-    int partner, turns;
-} spin_pair;
-
 INLINE spin_pair pair_of(int direction, int s)
 {
-    const spin_pair backward[AXES][2] = {
-        {{2, 2}, {3, 2}}, {{3, 3}, {2, 3}}, {{3, 2}, {2, 0}}, {{2, 3}, {3, 1}}};
-    spin_pair pair = backward[direction / 2][s];
+    spin_pair pair = gamma_row(direction / 2, s);
     pair.turns ^= direction == FORWARD(direction / 2) ? 2 : 0;
     return pair;
 }
@@ -95,11 +91,15 @@ INLINE void accumulate(lane *sum, int k, complex_lane z, bool first)
 }
 
 /* Hardware prefetchers do not follow so many streams, so each hop asks for a share of what the next
- * vector needs. Its neighbours along z are in cache already. */
+ * vector needs, and of what this one needs last. Neighbours along z are in cache already. */
 INLINE void prefetch_next(const hop_args *a, int rows, int64_t v, int flavour, int direction)
 {
     const int64_t next = v + 1, element = (next - a->first_vector) * a->in.flavours + flavour;
     lane_prefetch(link_at(&a->links, rows, next, direction), rows * STORED_ROW_LANES);
+    if (a->clover && direction < TERM_ELEMENTS)
+        lane_prefetch(spinor_at(a->clover, v * TERM_ELEMENTS + direction), SPINOR_LANES);
+    if (a->inverse && direction < INVERSE_ELEMENTS)
+        lane_prefetch(spinor_at(a->inverse, v * INVERSE_ELEMENTS + direction), SPINOR_LANES);
     if (direction < FORWARD(AXIS_Z))
         lane_prefetch(
             source_at(&a->in, a->in.tables.steps[next * DIRECTIONS + direction].vector, flavour),
@@ -156,6 +156,13 @@ OUT_OF_LINE lane hop_flavour(const hop_args *a, int64_t v, int flavour)
     const int64_t element = (v - a->first_vector) * a->in.flavours + flavour;
     if (a->self)
         spinor_add(psi, a->on_self, spinor_at(a->self, element));
+    if (a->clover)
+        term_add(psi, a->on_clover, spinor_at(a->clover, v * TERM_ELEMENTS),
+                 spinor_at(a->self, element));
+    if (a->inverse && a->inverse_adjoint)
+        inverse_multiply(psi, spinor_at(a->inverse, v * INVERSE_ELEMENTS), true);
+    else if (a->inverse)
+        inverse_multiply(psi, spinor_at(a->inverse, v * INVERSE_ELEMENTS), false);
     if (a->addend) {
         UNROLL
         for (int k = 0; k < SPINOR_NUMBERS; k++)

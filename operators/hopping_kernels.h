@@ -35,7 +35,9 @@ typedef struct {
     void *out;
     const void *self, *addend;
     int64_t first_vector; /* of these three */
-    chiral_factor on_hop, on_self;
+    chiral_factor on_hop, on_self, on_clover;
+    const void *clover, *inverse;
+    bool inverse_adjoint;
 } hop_args;
 
 typedef struct {

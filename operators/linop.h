@@ -17,7 +17,7 @@ typedef struct linop linop;
 struct linop {
     /* out = scale A in + addend, in the precision of the fields. `in` is not `out`. */
     void (*apply)(const linop *A, field *out, const field *in, linop_terms with);
-    double norm_bound; /* at least the largest singular value */
+    double norm_bound; /* a generous estimate of the largest singular value */
 };
 
 static inline void linop_apply(const linop *A, field *out, const field *in)

@@ -11,11 +11,13 @@ typedef struct {
     double theta[AXES];
 } boundary_phases;
 
-/* D = 1 + i twist gamma5 - kappa H. */
+/* D = 1 + kappa csw T + i twist gamma5 - kappa H, with the clover term T. */
 typedef struct {
     double kappa;
     double twist;  /* 2 kappa mu */
     bool even_odd; /* act with the Schur complement on the odd sites */
+    double csw;
+    double rho; /* added to the twist on the sites that the operator acts on */
 } dirac_parameters;
 
 #endif

@@ -15,9 +15,7 @@ const char *solver_name(solver_method method)
 static solve_result bicgstab_on_d(const dirac *Q, bool adjoint, field *x, const field *b,
                                   solve_goal goal)
 {
-    dirac_parameters quark = Q->parameters;
-    quark.twist *= adjoint ? -1 : 1;
-    const dirac D = dirac_d(Q->H, quark);
+    const dirac D = dirac_d(Q->H, adjoint ? dirac_adjoint(Q->parameters) : Q->parameters);
     field *source = field_borrow(b);
     field_gamma5(source, b);
     const solve_result result = bicgstab_solve(&D.op, x, source, goal);

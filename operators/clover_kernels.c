@@ -1,0 +1,153 @@
+#include "operators/clover_kernels.h"
+
+#include "arch/kernel.h"
+#include "lattice/loops.h"
+#include "lattice/su3_lanes.h"
+#include "operators/clover_lanes.h"
+#include "operators/gamma_lanes.h"
+
+/* Row `row` of -gamma_mu gamma_nu / 8, times the unit in colour, has its entry in this column of
+ * the block. */
+INLINE spin_pair sigma_row(int plane, int chirality, int row)
+{
+    spin_pair entry = gamma_product_row(plane_axis(plane, 0), plane_axis(plane, 1),
+                                        2 * chirality + row / COLOURS);
+    entry.partner %= 2;
+    entry.turns += 2;
+    return entry;
+}
+
+KERNEL(clover_build, 0)
+{
+    const lane *strength = (const lane *)a->strength + v * PLANES * MATRIX_REALS;
+    lane *stored = spinor_slot(a->term, v * TERM_ELEMENTS);
+    for (int chirality = 0; chirality < 2; chirality++)
+        for (int row = 0; row < BLOCK; row++)
+            for (int column = 0; column <= row; column++) {
+                complex_lane t = complex_of(lane_of(0), lane_of(0));
+                UNROLL
+                for (int plane = 0; plane < PLANES; plane++) {
+                    const spin_pair sigma = sigma_row(plane, chirality, row);
+                    const complex_lane f = matrix_get(strength + plane * MATRIX_REALS,
+                                                      row % COLOURS, column % COLOURS, false);
+                    if (sigma.partner == column / COLOURS)
+                        t = complex_scale_add(lane_of(1.0 / 8), complex_turn(f, sigma.turns), t);
+                }
+                if (row == column)
+                    stored[2 * term_index(chirality, row, row) + row % 2] = t.re;
+                else
+                    complex_put(stored, term_index(chirality, row, column), t);
+            }
+}
+
+/* A block beside the unit matrix, which row operations turn into the inverse. */
+typedef struct {
+    complex_lane at[BLOCK][2 * BLOCK];
+} augmented;
+
+INLINE lane norm2_of(complex_lane z)
+{
+    return lane_fma(z.re, z.re, z.im * z.im);
+}
+
+/* Givens rotations are stable without pivoting, which lanes could not share. */
+static void triangulate(augmented *m)
+{
+    for (int k = 0; k < BLOCK; k++)
+        for (int i = k + 1; i < BLOCK; i++) {
+            const lane scale =
+                lane_of(1) / lane_sqrt(norm2_of(m->at[k][k]) + norm2_of(m->at[i][k]));
+            const complex_lane c = complex_scale(scale, m->at[k][k]),
+                               s = complex_scale(scale, m->at[i][k]);
+            for (int j = k; j < 2 * BLOCK; j++) {
+                const complex_lane upper = m->at[k][j], lower = m->at[i][j];
+                m->at[k][j] = complex_conj_fma(s, lower, complex_conj_mul(c, upper));
+                m->at[i][j] = complex_fma(complex_turn(s, 2), upper, complex_mul(c, lower));
+            }
+        }
+}
+
+/* Returns |det|^2. */
+static lane substitute_back(augmented *m)
+{
+    lane determinant2 = lane_of(1);
+    for (int k = BLOCK - 1; k >= 0; k--) {
+        const lane pivot2 = norm2_of(m->at[k][k]);
+        const complex_lane reciprocal =
+            complex_scale(lane_of(1) / pivot2, complex_conj(m->at[k][k]));
+        determinant2 *= pivot2;
+        for (int j = BLOCK; j < 2 * BLOCK; j++) {
+            m->at[k][j] = complex_mul(reciprocal, m->at[k][j]);
+            for (int i = 0; i < k; i++)
+                m->at[i][j] = complex_fma(complex_turn(m->at[i][k], 2), m->at[k][j], m->at[i][j]);
+        }
+    }
+    return determinant2;
+}
+
+KERNEL(clover_invert, 1)
+{
+    const lane *stored = spinor_at(a->term, v * TERM_ELEMENTS);
+    lane determinant2 = lane_of(1);
+    for (int chirality = 0; chirality < 2; chirality++) {
+        augmented m;
+        for (int i = 0; i < BLOCK; i++)
+            for (int j = 0; j <= i; j++) {
+                const complex_lane t =
+                    complex_scale(lane_of(a->coefficient), term_entry(stored, chirality, i, j));
+                m.at[j][i] = complex_conj(t);
+                m.at[i][j] = i != j ? t
+                                    : complex_of(lane_of(1) + t.re,
+                                                 lane_of(chirality ? -a->twist : a->twist));
+                m.at[i][BLOCK + j] = m.at[j][BLOCK + i] = complex_of(lane_of(i == j), lane_of(0));
+            }
+        triangulate(&m);
+        determinant2 *= substitute_back(&m);
+        for (int j = 0; j < BLOCK; j++)
+            for (int i = 0; i < BLOCK; i++)
+                complex_put(spinor_slot(a->inverse, v * INVERSE_ELEMENTS + j),
+                            chirality * BLOCK + i, m.at[i][BLOCK + j]);
+    }
+    term[0] = lane_log(determinant2);
+}
+
+INLINE complex_lane omega_entry(const clover_weights_args *a, int64_t v, int chirality, int row,
+                                int column)
+{
+    complex_lane sum = complex_of(lane_of(0), lane_of(0));
+    if (!a->left)
+        return v < a->even_vectors ? inverse_entry(spinor_at(a->inverse, v * INVERSE_ELEMENTS),
+                                                   chirality, row, column)
+                                   : sum;
+    for (int64_t element = v * a->flavours; element < (v + 1) * a->flavours; element++)
+        sum = complex_conj_fma(spinor_get(spinor_at(a->left, element), chirality * BLOCK + column),
+                               spinor_get(spinor_at(a->right, element), chirality * BLOCK + row),
+                               sum);
+    return complex_turn(sum, 2 * chirality);
+}
+
+KERNEL(clover_weights, 0)
+{
+    complex_lane omega[2][BLOCK][BLOCK];
+    for (int chirality = 0; chirality < 2; chirality++)
+        for (int n = 0; n < BLOCK * BLOCK; n++)
+            omega[chirality][n / BLOCK][n % BLOCK] =
+                omega_entry(a, v, chirality, n / BLOCK, n % BLOCK);
+
+    UNROLL
+    for (int plane = 0; plane < PLANES; plane++) {
+        lane w[MATRIX_REALS];
+        for (int n = 0; n < MATRIX_NUMBERS; n++) {
+            complex_lane sum = complex_of(lane_of(0), lane_of(0));
+            UNROLL
+            for (int s = 0; s < SPINS; s++) {
+                const spin_pair sigma = sigma_row(plane, s / 2, s % 2 * COLOURS);
+                const complex_lane entry = omega[s / 2][sigma.partner * COLOURS + n / COLOURS]
+                                                [s % 2 * COLOURS + n % COLOURS];
+                sum = complex_scale_add(lane_of(1.0 / 8), complex_turn(entry, sigma.turns), sum);
+            }
+            complex_put(w, n, sum);
+        }
+        matrix_minus_adjoint((lane *)a->weights + (v * PLANES + plane) * MATRIX_REALS, w);
+    }
+}
