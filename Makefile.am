@@ -44,6 +44,7 @@ libmaxtwist_la_SOURCES = \
 	lattice/process_grid.c lattice/process_grid.h \
 	lattice/random.c lattice/random.h \
 	lattice/ranlux.c lattice/ranlux.h \
+	lattice/slices.c lattice/slices.h \
 	lattice/sources.c lattice/sources.h \
 	lattice/spinor_lanes.h \
 	lattice/stencil.c lattice/stencil.h \
@@ -69,20 +70,26 @@ libmaxtwist_la_SOURCES = \
 	integrators/parameters.h \
 	integrators/scheme.c integrators/scheme.h \
 	integrators/trajectory.c integrators/trajectory.h \
+	measurements/correlators.c measurements/correlators.h \
+	measurements/flow.c measurements/flow.h \
+	measurements/parameters.h \
 	io/checkpoint.c io/checkpoint.h \
 	io/files.c io/files.h \
 	io/gauge_file.c io/gauge_file.h \
 	io/history.c io/history.h \
 	io/lime.c io/lime.h \
+	io/measurement_files.c io/measurement_files.h \
 	io/propagator_file.c io/propagator_file.h \
 	io/scidac.c io/scidac.h \
 	io/text.c io/text.h \
 	input/blocks.c input/blocks.h \
 	input/describe.h \
 	input/document.c input/document.h \
+	input/ensemble.c input/ensemble.h \
 	input/hmc.c \
 	input/invert.c \
 	input/keys.c input/keys.h \
+	input/measurements.c \
 	input/messages.c input/messages.h \
 	input/program.c input/program.h \
 	input/quark.c \
@@ -100,9 +107,10 @@ endif
 include arch/kernels.mk
 
 LDADD = libmaxtwist.la
-bin_PROGRAMS = bin/hmc_tm bin/invert bin/benchmark
+bin_PROGRAMS = bin/hmc_tm bin/invert bin/offline_measurement bin/benchmark
 bin_hmc_tm_SOURCES = hmc/chain.h hmc/main.c hmc/report.c hmc/report.h hmc/save.c hmc/start.c
 bin_invert_SOURCES = invert/main.c invert/propagator.c invert/propagator.h
+bin_offline_measurement_SOURCES = tools/offline_measurement.c
 bin_benchmark_SOURCES = tools/benchmark.c
 
 TESTS =

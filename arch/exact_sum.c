@@ -37,6 +37,14 @@ void exact_sum_add_slices(exact_sum *sum, const sum_slicer *slicer, const double
     exact_sum_merge(sum, &part);
 }
 
+void exact_sum_add(exact_sum *sum, double term)
+{
+    const sum_slicer slicer = exact_sum_slicer(fabs(term));
+    double slice[SUM_BINS];
+    exact_sum_slice(slice, &slicer, term);
+    exact_sum_add_slices(sum, &slicer, slice);
+}
+
 void exact_sum_merge(exact_sum *sum, const exact_sum *other)
 {
     const exact_sum *lower = sum->top < other->top ? sum : other;

@@ -23,11 +23,23 @@ typedef struct {
     double shift[SUM_BINS];
 } sum_slicer;
 
+static inline void exact_sum_slice(double slice[SUM_BINS], const sum_slicer *slicer, double term)
+{
+#pragma GCC unroll 4
+    for (int k = 0; k < SUM_BINS; k++) {
+        slice[k] = (term + slicer->shift[k]) - slicer->shift[k];
+        term -= slice[k];
+    }
+}
+
 /* The slicer for terms that are no larger in magnitude than `largest`. */
 sum_slicer exact_sum_slicer(double largest);
 
 /* Add the totals of the slices of up to 2^24 terms; up to there, doubles add them exactly. */
 void exact_sum_add_slices(exact_sum *sum, const sum_slicer *slicer, const double total[SUM_BINS]);
+
+/* One term; far slower than a batch. */
+void exact_sum_add(exact_sum *sum, double term);
 
 void exact_sum_merge(exact_sum *sum, const exact_sum *other);
 

@@ -38,16 +38,11 @@ static inline void add_terms(exact_sum *sum, const real *terms, int count)
     }
 
     const sum_slicer slicer = exact_sum_slicer(largest);
-    const double *shift = slicer.shift;
     double total0 = 0, total1 = 0, total2 = 0, total3 = 0;
 #pragma omp simd reduction(+ : total0, total1, total2, total3)
     for (int i = 0; i < count; i++) {
-        double rest = terms[i], slice[SUM_BINS];
-        UNROLL
-        for (int k = 0; k < SUM_BINS; k++) {
-            slice[k] = (rest + shift[k]) - shift[k];
-            rest -= slice[k];
-        }
+        double slice[SUM_BINS];
+        exact_sum_slice(slice, &slicer, terms[i]);
         total0 += slice[0], total1 += slice[1], total2 += slice[2], total3 += slice[3];
     }
     const double total[SUM_BINS] = {total0, total1, total2, total3};

@@ -1,6 +1,19 @@
 /* hmc_tm: gauge configurations by Hybrid Monte Carlo. */
 #include "hmc/report.h"
 
+/* They come before the checkpoint, so that a job killed during one makes it again. */
+static bool measure(chain *c, const dynamics *md, int64_t number, failure *why)
+{
+    const run_description *run = &c->p->run;
+    const measurement_job job = {
+        c->links, md->H, number, &c->state.stream, c->state.input_seed, .may_replace = true};
+    for (const measurement_parameters *m = run->observable; m < run->observable + run->observables;
+         m++)
+        if (number % m->frequency == 0 && !program_measure(c->p, m, job, why))
+            return false;
+    return true;
+}
+
 static bool advance(chain *c, dynamics *md, report *r, failure *why)
 {
     const run_description *run = &c->p->run;
@@ -14,7 +27,8 @@ static bool advance(chain *c, dynamics *md, report *r, failure *why)
         chain_keep_failed_links(c, why);
         return false;
     }
-    if (!report_trajectory(r, &result, options.check_reversibility, clock_seconds() - start, why))
+    if (!report_trajectory(r, &result, options.check_reversibility, clock_seconds() - start, why) ||
+        !measure(c, md, number, why))
         return false;
 
     const bool kept = chain_keeps(c, number);

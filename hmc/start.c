@@ -163,6 +163,15 @@ static bool rewind_history(const chain *c, const char *path, failure *why)
     return true;
 }
 
+static bool rewind_histories(const chain *c, failure *why)
+{
+    bool ok =
+        rewind_history(c, c->data_file.text, why) && rewind_history(c, REVERSIBILITY_FILE, why);
+    for (int i = 0; ok && i < c->p->run.observables; i++)
+        ok = rewind_history(c, measurement_history_file(&c->p->run.observable[i]).text, why);
+    return ok;
+}
+
 bool chain_start(chain *c, program *p, failure *why)
 {
     *c = (chain){.p = p,
@@ -174,6 +183,5 @@ bool chain_start(chain *c, program *p, failure *why)
 
     store_counter counter;
     return read_counter(c, &counter, why) && resume(c, &counter, why) && has_room(c, why) &&
-           store_counter_write(p->ranks, &counter, why) &&
-           rewind_history(c, c->data_file.text, why) && rewind_history(c, REVERSIBILITY_FILE, why);
+           store_counter_write(p->ranks, &counter, why) && rewind_histories(c, why);
 }

@@ -3,7 +3,7 @@
 const input_block_kind input_block_kinds[] = {
     {"BeginOperator", "EndOperator", SCOPE_OPERATORS, BY_INVERT},
     {"BeginMonomial", "EndMonomial", SCOPE_MONOMIALS, BY_HMC},
-    {"BeginMeasurement", "EndMeasurement", SCOPE_MEASUREMENTS, BY_HMC | BY_INVERT},
+    {"BeginMeasurement", "EndMeasurement", SCOPE_MEASUREMENTS, BY_HMC | BY_INVERT | BY_MEASURE},
     {"BeginIntegrator", "EndIntegrator", SCOPE_OF(BLOCK_INTEGRATOR), BY_HMC},
     {"BeginDeflationInit", "EndDeflationInit", SCOPE_OF(BLOCK_DEFLATION), 0},
     {"BeginDDalphaAMG", "EndDDalphaAMG", SCOPE_OF(BLOCK_DDALPHAAMG), 0},

@@ -68,10 +68,14 @@ _Static_assert(BLOCK_TYPES < 64, "a scope has a bit for each block type");
 /* The blocks that this version can act on. */
 #define SCOPE_AVAILABLE                                                                          \
     (SCOPE_RANGE(BLOCK_GENERAL, BLOCK_CLOVER) | SCOPE_RANGE(BLOCK_GAUGE, BLOCK_CLOVERDETRATIO) | \
-     SCOPE_RANGE(BLOCK_INTEGRATOR, BLOCK_TUNE_QUDA))
+     SCOPE_RANGE(BLOCK_CORRELATORS, BLOCK_TUNE_QUDA))
 
 /* Sets of programs, a bit for each. */
-enum { BY_HMC = 1 << PROGRAM_HMC, BY_INVERT = 1 << PROGRAM_INVERT };
+enum {
+    BY_HMC = 1 << PROGRAM_HMC,
+    BY_INVERT = 1 << PROGRAM_INVERT,
+    BY_MEASURE = 1 << PROGRAM_MEASURE
+};
 
 /* What a block is, as in "BeginMonomial ... EndMonomial". */
 typedef struct {

@@ -22,8 +22,14 @@ bool input_describe_denominator(dirac_parameters *quark, const input_document *d
 solver_parameters input_describe_solver(const input_document *document, const input_block *block,
                                         const char *precision);
 
+bool input_describe_operator(operator_description *op, const input_document *document,
+                             const input_block *block);
+
 /* Complete a run whose general part is already described. */
 bool input_describe_hmc(run_description *run, const input_document *document);
 bool input_describe_invert(run_description *run, const input_document *document);
+bool input_describe_configurations(run_description *run, const input_document *document);
+bool input_describe_measurements(run_description *run, const input_document *document,
+                                 program_kind program);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "input/describe.h"
 
-static bool describe_operator(operator_description *op, const input_document *document,
-                              const input_block *block)
+bool input_describe_operator(operator_description *op, const input_document *document,
+                             const input_block *block)
 {
     *op = (operator_description){
         .solver = input_describe_solver(document, block, "SolverPrecision"),
@@ -24,7 +24,7 @@ static bool describe_operators(invert_description *invert, const input_document 
         if (invert->operators == MAX_OPERATORS)
             return REFUSE(&document->log, block->line, "more than %d operators: split the run",
                           MAX_OPERATORS);
-        if (!describe_operator(&invert->op[invert->operators++], document, block))
+        if (!input_describe_operator(&invert->op[invert->operators++], document, block))
             return false;
     }
     if (invert->operators == 0)
@@ -55,7 +55,7 @@ static bool describe_source(invert_description *invert, const input_document *do
     return true;
 }
 
-static bool describe_configurations(run_description *run, const input_document *document)
+bool input_describe_configurations(run_description *run, const input_document *document)
 {
     const input_block *general = input_general(document);
     if (input_integer(general, "InitialStoreCounter") == INPUT_NO_NUMBER)
@@ -79,7 +79,7 @@ bool input_describe_invert(run_description *run, const input_document *document)
     invert->split = input_integer(general, "SplittedPropagator");
     snprintf(invert->propagator_stem, sizeof invert->propagator_stem, "%s",
              input_get(general, "PropagatorFilename").text);
-    return describe_configurations(run, document) &&
+    return input_describe_configurations(run, document) &&
            describe_source(invert, document, run->lattice.extent) &&
            describe_operators(invert, document);
 }

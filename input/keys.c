@@ -143,7 +143,7 @@ const input_key input_keys[] = {
     {"EpsBar", GENERAL | DOUBLETS, REAL, "0", "mass splitting of a doublet"},
     {"UseEvenOdd", GENERAL, BOOLEAN, "yes", "even/odd form of the monomials"},
     {"UseEvenOdd", WILSON_TYPES, BOOLEAN, "yes", "solve the even/odd system"},
-    {"UseStoutSmearing", GENERAL_FOR(BY_HMC | BY_INVERT), BOOLEAN, "no",
+    {"UseStoutSmearing", GENERAL_FOR(BY_HMC | BY_INVERT | BY_MEASURE), BOOLEAN, "no",
      "smear the links that the quarks see", UNAVAILABLE},
     {"StoutRho", GENERAL, REAL, NULL, "weight of the staples in stout smearing", IDLE},
     {"StoutNoIterations", GENERAL, COUNT, NULL, "steps of stout smearing", IDLE},

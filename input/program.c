@@ -121,6 +121,15 @@ void program_note_solves(program *p, const char *owner, bool at_floor, bool fell
     p->noted_fallback |= fell_back;
 }
 
+bool program_measure(program *p, const measurement_parameters *m, measurement_job job, failure *why)
+{
+    const double start = clock_seconds();
+    const bool ok = measurement_record(m, &job, why);
+    program_note_solves(p, measurement_name(m->type), job.at_floor, job.fell_back);
+    time_table_add(&p->times, start, "%s", measurement_name(m->type));
+    return ok;
+}
+
 static bool read_input(program *p, program_kind kind, command_line command, failure *why)
 {
     input_file input = {.name = command.input};

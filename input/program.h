@@ -5,6 +5,7 @@
 #include "arch/timing.h"
 #include "input/run.h"
 #include "io/gauge_file.h"
+#include "io/measurement_files.h"
 
 typedef struct {
     run_description run;
@@ -34,6 +35,10 @@ char *program_summary(const program *p, const char *prefix);
 /* gauge_file_read, timed, with a note if there was no checksum to verify. */
 bool program_read_links(program *p, field *links, gauge_header *header, const char *path,
                         failure *why);
+
+/* measurement_record, timed, with the notes on its solves. */
+bool program_measure(program *p, const measurement_parameters *m, measurement_job job,
+                     failure *why);
 
 /* Each of these notes is given once in a run. */
 void program_note_solves(program *p, const char *owner, bool at_floor, bool fell_back);

@@ -54,6 +54,11 @@ static bool describe_clover(dirac_parameters *quark, const input_document *docum
 {
     if (!input_key_find("CSW", block->type))
         return true;
+    if (block->type == BLOCK_GENERAL) { /* where tmLQCD writes "none" as -1 */
+        const double csw = input_real_or(block, "CSW", 0);
+        quark->csw = csw > 0 ? csw : 0;
+        return true;
+    }
     const input_block *giver = input_find(block, "CSW") ? block : input_general(document);
     if (!input_find(giver, "CSW"))
         return REFUSE(

@@ -93,10 +93,13 @@ bool run_describe(run_description *run, program_kind program, input_file input, 
                   bool echo, failure *why)
 {
     input_document document;
-    const bool described = input_read(&document, input, notes, echo, why) &&
-                           input_review(&document, program) && describe_general(run, &document) &&
-                           (program != PROGRAM_HMC || input_describe_hmc(run, &document)) &&
-                           (program != PROGRAM_INVERT || input_describe_invert(run, &document));
+    const bool described =
+        input_read(&document, input, notes, echo, why) && input_review(&document, program) &&
+        describe_general(run, &document) &&
+        (program != PROGRAM_HMC || input_describe_hmc(run, &document)) &&
+        (program != PROGRAM_INVERT || input_describe_invert(run, &document)) &&
+        (program != PROGRAM_MEASURE || input_describe_configurations(run, &document)) &&
+        (program == PROGRAM_BENCHMARK || input_describe_measurements(run, &document, program));
     input_release(&document);
     return described;
 }

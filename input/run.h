@@ -7,11 +7,12 @@
 
 #include "arch/failure.h"
 #include "integrators/parameters.h"
+#include "measurements/parameters.h"
 #include "monomials/parameters.h"
 
 enum { INPUT_MAX_BYTES = 1 << 20, INPUT_PATH_SIZE = 1024, MAX_OPERATORS = 50 };
 
-typedef enum { PROGRAM_HMC, PROGRAM_INVERT, PROGRAM_BENCHMARK } program_kind;
+typedef enum { PROGRAM_HMC, PROGRAM_INVERT, PROGRAM_MEASURE, PROGRAM_BENCHMARK } program_kind;
 
 typedef enum { START_COLD, START_HOT, START_FROM_FILE } start_condition;
 
@@ -54,8 +55,10 @@ typedef struct {
     int measurements; /* trajectories, or configurations */
     int nsave;
     int store_counter;                /* InitialStoreCounter; 0 with readin */
-    char gauge_file[INPUT_PATH_SIZE]; /* a name for hmc_tm, a stem for invert */
+    char gauge_file[INPUT_PATH_SIZE]; /* a name for hmc_tm, a stem for the others */
     bool io_checks;
+    int observables;
+    measurement_parameters observable[MAX_MEASUREMENTS];
     hmc_description hmc;       /* only for PROGRAM_HMC */
     invert_description invert; /* only for PROGRAM_INVERT */
 } run_description;

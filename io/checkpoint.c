@@ -30,8 +30,11 @@ static char *state_xml(chain_state state, chain_action action)
                              "  <seed>%" PRIu32 "</seed>\n",
              CHECKPOINT_VERSION, stream->trajectory, state.store, state.input_seed);
     if (stream->parameters.generator == RANDOM_RANLUX)
-        text_add(&xml, "  <ranlux>%" PRIu32 " %d %" PRIu64 "</ranlux>\n", stream->parameters.seed,
-                 stream->parameters.luxury, stream->position);
+        text_add(&xml,
+                 "  <ranlux>%" PRIu32 " %d %" PRIu64 "</ranlux>\n  <ranluxChoices>%" PRIu64
+                 "</ranluxChoices>\n",
+                 stream->parameters.seed, stream->parameters.luxury, stream->position,
+                 stream->choices);
     else
         text_add(&xml, "  <philox>%" PRIu32 "</philox>\n", stream->parameters.seed);
 
@@ -110,6 +113,7 @@ static bool read_stream(random_stream *stream, const char *xml)
         return false;
     stream->parameters = (random_parameters){RANDOM_RANLUX, (uint32_t)value[0], (int)value[1]};
     stream->position = (uint64_t)value[2];
+    stream->choices = xml_integers(xml, "ranluxChoices", 10, value, 1) ? (uint64_t)value[0] : 0;
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "lattice/loops.h"
 
+#include <math.h>
+
 #include "lattice/loops_kernels.h"
 
 DOUBLE_KERNEL_VARIANTS(cell_staples);
@@ -9,6 +11,8 @@ DOUBLE_KERNEL_VARIANTS(cell_clover_force);
 DOUBLE_KERNEL_VARIANTS(cell_leaves);
 DOUBLE_KERNEL_VARIANTS(shift_matrix);
 DOUBLE_KERNEL_VARIANTS(collect_force);
+DOUBLE_KERNEL_VARIANTS(clover_invariants);
+DOUBLE_KERNEL_VARIANTS(extend_line);
 
 typedef struct {
     plane_fields fields;
@@ -51,23 +55,26 @@ static void plane_close(const open_plane *plane)
 
 loop_averages loops_measure(const field *links, bool with_rectangles)
 {
-    enum { TEMPORAL, SPATIAL };
-    exact_sum sums[2][KERNEL_MAX_SUMS] = {0};
+    exact_sum sums[PLANES * KERNEL_MAX_SUMS] = {0};
     for (int n = 0; n < PLANES; n++) {
         const open_plane plane = plane_open(links, n, with_rectangles);
-        LAUNCH_ON_VECTORS(cell_loops, links, sums[plane_axis(n, 0) == AXIS_T ? TEMPORAL : SPATIAL],
-                          plane.fields);
+        LAUNCH_ON_VECTORS(cell_loops, links, sums + n * KERNEL_MAX_SUMS, plane.fields);
         plane_close(&plane);
     }
+    comm_sum(links->lat->on.ranks, sums, PLANES * KERNEL_MAX_SUMS);
 
-    const machine *on = &links->lat->on;
-    const double per_plane = 1 / (3.0 * (double)links->lat->volume);
-    const double temporal = launch_total(on, &sums[TEMPORAL][0]) * per_plane;
-    const double spatial = launch_total(on, &sums[SPATIAL][0]) * per_plane;
-    exact_sum_merge(&sums[TEMPORAL][1], &sums[SPATIAL][1]);
-    return (loop_averages){.plaquette = (temporal + spatial) / 6,
-                           .temporal_plaquette = temporal / 3,
-                           .rectangle = launch_total(on, &sums[TEMPORAL][1]) * per_plane / 12};
+    const double traces = 3 * (double)links->lat->volume;
+    loop_averages loops = {0};
+    for (int n = 0; n < PLANES; n++) {
+        loops.oriented[n] = exact_sum_value(&sums[n * KERNEL_MAX_SUMS]) / traces;
+        loops.plaquette += loops.oriented[n];
+        loops.temporal_plaquette += plane_axis(n, 0) == AXIS_T ? loops.oriented[n] : 0;
+        loops.rectangle += exact_sum_value(&sums[n * KERNEL_MAX_SUMS + 1]) / traces;
+    }
+    loops.plaquette /= PLANES;
+    loops.temporal_plaquette /= 3;
+    loops.rectangle /= 2 * PLANES;
+    return loops;
 }
 
 double loops_action(gauge_action action, loop_averages loops, int64_t volume)
@@ -156,4 +163,39 @@ void loops_add_clover_force(field *force, double scale, const field *weights, co
     }
     field_release(beyond);
     field_release(second);
+}
+
+clover_averages loops_measure_clover(const field *links)
+{
+    field *strength = field_new_planes(links->lat);
+    exact_sum sums[KERNEL_MAX_SUMS] = {0};
+    loops_field_strength(strength, links);
+    LAUNCH_ON_VECTORS(clover_invariants, links, sums, field_read(strength));
+    field_release(strength);
+    comm_sum(links->lat->on.ranks, sums, 2);
+    return (clover_averages){.energy = exact_sum_value(&sums[0]) / 64 / (double)links->lat->volume,
+                             .charge = exact_sum_value(&sums[1]) / 64 / (4 * M_PI * M_PI)};
+}
+
+/* Every site builds the loop that starts there, a link at a time, so ranks need no special order.
+ */
+complex_factor loops_polyakov(const field *links, int axis)
+{
+    const int length = links->lat->extent.at[axis];
+    field *lines[2] = {new_on_all_sites(links, FIELD_MATRIX, 1),
+                       new_on_all_sites(links, FIELD_MATRIX, 1)};
+    exact_sum sums[KERNEL_MAX_SUMS] = {0};
+    for (int n = 2; n <= length; n++) {
+        halo h;
+        const neighbour_element rest = {FORWARD(axis), n == 2 ? axis : 0};
+        const shifted_field line = halo_shift(&h, n == 2 ? links : lines[(n - 1) % 2], &rest, 1);
+        LAUNCH_ON_VECTORS(extend_line, links, n == length ? sums : NULL, field_write(lines[n % 2]),
+                          field_read(links), line, axis);
+        halo_close(&h);
+    }
+    field_release(lines[1]);
+    field_release(lines[0]);
+    comm_sum(links->lat->on.ranks, sums, 2);
+    const double traces = 3 * (double)links->lat->volume;
+    return (complex_factor){exact_sum_value(&sums[0]) / traces, exact_sum_value(&sums[1]) / traces};
 }

@@ -213,3 +213,30 @@ KERNEL(collect_force, 0)
             force[i] += part[i];
     }
 }
+
+/* Re tr(a^+ b) of the traceless parts of two anti-Hermitian matrices. */
+INLINE lane traceless_dot(const lane *strength, int a, int b)
+{
+    const lane *x = strength + a * MATRIX_REALS, *y = strength + b * MATRIX_REALS;
+    return lane_fnma(lane_of(1.0 / COLOURS) * matrix_trace(x).im, matrix_trace(y).im,
+                     complex_dot_re(x, y, MATRIX_NUMBERS));
+}
+
+/* Plane n and plane 5 - n are dual, with the sign (-1)^n. */
+KERNEL(clover_invariants, 2)
+{
+    const lane *strength = (const lane *)a->strength + v * PLANES * MATRIX_REALS;
+    for (int n = 0; n < PLANES; n++)
+        term[0] += traceless_dot(strength, n, n);
+    for (int n = 0; n < PLANES / 2; n++)
+        term[1] += lane_of(n % 2 ? -1 : 1) * traceless_dot(strength, n, PLANES - 1 - n);
+}
+
+KERNEL(extend_line, 2)
+{
+    lane scratch[MATRIX_REALS], *out = own(a->out, v, 1, 0, MATRIX_REALS);
+    set_ab(out, own((void *)a->links, v, AXES, a->axis, MATRIX_REALS),
+           neighbour(&a->line, v, FORWARD(a->axis), scratch, MATRIX_REALS));
+    term[0] = matrix_trace(out).re;
+    term[1] = matrix_trace(out).im;
+}

@@ -78,4 +78,16 @@ typedef struct {
     void *force;
 } collect_force_args;
 
+typedef struct {
+    const void *strength;
+} clover_invariants_args;
+
+/* out = the link along the axis times the line that starts at its end; the sums are the trace. */
+typedef struct {
+    void *out;
+    const void *links;
+    shifted_field line;
+    int axis;
+} extend_line_args;
+
 #endif

@@ -20,14 +20,18 @@ typedef struct {
     ranlux ranlux;
 } reader;
 
+static uint32_t ranlux_seed(const random_stream *stream)
+{
+    const uint32_t seed = stream->parameters.seed % INT32_MAX;
+    return seed ? seed : 1;
+}
+
 static void reader_start(reader *r, const random_stream *stream, int purpose)
 {
     r->stream = stream;
     r->purpose = purpose;
-    if (stream->parameters.generator == RANDOM_RANLUX) {
-        const uint32_t seed = stream->parameters.seed % INT32_MAX;
-        ranlux_start(&r->ranlux, seed ? seed : 1, stream->parameters.luxury);
-    }
+    if (stream->parameters.generator == RANDOM_RANLUX)
+        ranlux_start(&r->ranlux, ranlux_seed(stream), stream->parameters.luxury);
 }
 
 /* Numbers `first` and on of the draw; `first` is a multiple of four, and only grows. */
@@ -71,45 +75,86 @@ double random_uniform(random_stream *stream, int purpose)
     return u;
 }
 
+int random_choice(random_stream *stream, int purpose, int count)
+{
+    if (stream->parameters.generator == RANDOM_PHILOX)
+        return (int)(count * random_uniform(stream, purpose));
+    return (int)((float)count *
+                 ranlux_single(ranlux_seed(stream), stream->parameters.luxury, stream->choices++));
+}
+
 typedef struct {
-    const lattice *lat;
     int per_site;
     void (*transform)(double *values, const double *uniform);
+    bool on_slice; /* the field is zero off it */
+    int axis, slice;
+
+    const field *f;
     double *uniform; /* [coordinates_index of the local site][per_site] */
 } field_draw;
+
+/* The sites that draw are numbered in global order; the others give -1. */
+static int64_t turn_of(const field_draw *draw, coordinates local)
+{
+    const lattice *lat = field_lattice(draw->f);
+    const parity_type parity = field_shape_of(draw->f).parity;
+    coordinates x = coordinates_add(lat->origin, local), extent = lat->extent;
+    if (parity != PARITY_BOTH)
+        return (int)parity == coordinates_parity(x) ? coordinates_index(x, extent) / 2 : -1;
+    if (draw->on_slice) {
+        if (x.at[draw->axis] != draw->slice)
+            return -1;
+        x.at[draw->axis] = 0;
+        extent.at[draw->axis] = 1;
+    }
+    return coordinates_index(x, extent);
+}
 
 static void produce_site(const void *context, coordinates x, double *values)
 {
     const field_draw *draw = context;
-    draw->transform(values,
-                    draw->uniform + coordinates_index(x, draw->lat->local) * draw->per_site);
+    if (turn_of(draw, x) < 0)
+        memset(values, 0, field_site_reals(draw->f) * sizeof *values);
+    else
+        draw->transform(values,
+                        draw->uniform +
+                            coordinates_index(x, field_lattice(draw->f)->local) * draw->per_site);
 }
 
 /* RANLUX is fast only in its own order, so the uniform numbers are drawn before the field's sites
- * are visited. The n-th site of the field in global order gets the n-th set. */
-static void draw_field(field *f, random_stream *stream, int purpose, int per_site,
-                       void (*transform)(double *values, const double *uniform))
+ * are visited. */
+static void draw_field(field *f, random_stream *stream, int purpose, field_draw draw)
 {
     const lattice *lat = field_lattice(f);
-    const parity_type parity = field_shape_of(f).parity;
-    const int stride = parity == PARITY_BOTH ? 1 : 2;
-    field_draw draw = {lat, per_site, transform,
-                       pool_take(lat->pool, lat->local_volume * per_site * sizeof(double))};
+    draw.f = f;
+    draw.uniform = pool_take(lat->pool, lat->local_volume * draw.per_site * sizeof(double));
 #pragma omp parallel num_threads(lat->on.threads)
     {
         reader r;
         reader_start(&r, stream, purpose);
 #pragma omp for schedule(static)
         for (int64_t i = 0; i < lat->local_volume; i++) {
-            const coordinates x = coordinates_add(lat->origin, coordinates_of(i, lat->local));
-            if (parity == PARITY_BOTH || (int)parity == coordinates_parity(x))
-                reader_get(&r, coordinates_index(x, lat->extent) / stride * per_site,
-                           draw.uniform + i * per_site, per_site);
+            const int64_t turn = turn_of(&draw, coordinates_of(i, lat->local));
+            if (turn >= 0)
+                reader_get(&r, turn * draw.per_site, draw.uniform + i * draw.per_site,
+                           draw.per_site);
         }
     }
-    advance(stream, lat->volume / stride * per_site);
+    const int one_in = draw.on_slice                             ? lat->extent.at[draw.axis]
+                       : field_shape_of(f).parity == PARITY_BOTH ? 1
+                                                                 : 2;
+    advance(stream, lat->volume / one_in * draw.per_site);
     field_set_sites(f, produce_site, &draw);
     pool_give(lat->pool, draw.uniform);
+}
+
+static void signs(double *values, const double *uniform)
+{
+    for (int i = 0; i < SPINOR_REALS / 2; i++) {
+        const int quadrant = (int)(4 * uniform[i]);
+        values[2 * i] = quadrant & 2 ? -M_SQRT1_2 : M_SQRT1_2;
+        values[2 * i + 1] = quadrant & 1 ? -M_SQRT1_2 : M_SQRT1_2;
+    }
 }
 
 /* Box and Muller; the variance is scale^2 / 2. */
@@ -165,15 +210,29 @@ static void orthonormal_links(double *values, const double *uniform)
 void random_spinor(field *eta, random_stream *stream, int purpose)
 {
     assert(field_site_reals(eta) == SPINOR_REALS);
-    draw_field(eta, stream, purpose, SPINOR_REALS, gaussian_spinor);
+    draw_field(eta, stream, purpose,
+               (field_draw){.per_site = SPINOR_REALS, .transform = gaussian_spinor});
 }
 
 void random_momenta(field *momenta, random_stream *stream, int purpose)
 {
-    draw_field(momenta, stream, purpose, AXES * ALGEBRA_REALS, gaussian_momenta);
+    draw_field(momenta, stream, purpose,
+               (field_draw){.per_site = AXES * ALGEBRA_REALS, .transform = gaussian_momenta});
 }
 
 void random_links(field *links, random_stream *stream, int purpose)
 {
-    draw_field(links, stream, purpose, AXES * UNIFORMS_PER_LINK, orthonormal_links);
+    draw_field(links, stream, purpose,
+               (field_draw){.per_site = AXES * UNIFORMS_PER_LINK, .transform = orthonormal_links});
+}
+
+void random_slice_signs(field *eta, random_stream *stream, int purpose, int axis, int slice)
+{
+    assert(field_site_reals(eta) == SPINOR_REALS && field_shape_of(eta).parity == PARITY_BOTH);
+    draw_field(eta, stream, purpose,
+               (field_draw){.per_site = SPINOR_REALS / 2,
+                            .transform = signs,
+                            .on_slice = true,
+                            .axis = axis,
+                            .slice = slice});
 }

@@ -14,6 +14,7 @@ typedef struct {
     random_parameters parameters;
     int64_t trajectory; /* Philox only; its owner advances it */
     uint64_t position;  /* RANLUX only: the numbers drawn so far */
+    uint64_t choices;   /* RANLUX only: the same for its single-precision stream */
 } random_stream;
 
 /* These numbers are part of every chain made with Philox. */
@@ -21,7 +22,8 @@ enum {
     PURPOSE_HOT_START = 0,
     PURPOSE_MOMENTA = 1,
     PURPOSE_ACCEPTANCE = 2,
-    PURPOSE_FIRST_MONOMIAL = 1024
+    PURPOSE_FIRST_MONOMIAL = 1024,
+    PURPOSE_FIRST_SOURCE = 1 << 20
 };
 
 /* The stream of a run that starts at this trajectory with no stored state. */
@@ -29,6 +31,12 @@ random_stream random_start(random_parameters parameters, int64_t trajectory);
 
 /* In [0, 1). Not collective, but every rank must draw it. */
 double random_uniform(random_stream *stream, int purpose);
+
+/* One of 0 ... count - 1, likewise. With RANLUX it leaves the chain's stream alone. */
+int random_choice(random_stream *stream, int purpose, int count);
+
+/* (+-1 +- i) / sqrt 2 in every component on one slice, and zero elsewhere. */
+void random_slice_signs(field *eta, random_stream *stream, int purpose, int axis, int slice);
 
 /* One flavour, with density exp(-eta^+ eta). */
 void random_spinor(field *eta, random_stream *stream, int purpose);

@@ -1,6 +1,7 @@
 #include "lattice/ranlux.h"
 
 #include <assert.h>
+#include <stdbool.h>
 
 enum { DIGITS = RANLUX_DIGITS, SHORT_LAG = 5, DIGIT_BITS = 48, WORD_BITS = 24 };
 static const int64_t digit_mask = ((int64_t)1 << DIGIT_BITS) - 1;
@@ -84,13 +85,14 @@ static int64_t next_seed_word(uint32_t *bits)
     return word;
 }
 
-void ranlux_start(ranlux *generator, uint32_t seed, int luxury)
+/* The two precisions complement opposite words of the seed. */
+static void start(ranlux *generator, uint32_t seed, int luxury, bool single)
 {
     assert(seed >= 1 && seed <= INT32_MAX && (luxury == 1 || luxury == 2));
     for (int copy = 0; copy < RANLUX_COPIES; copy++) {
         int64_t digit[DIGITS] = {0};
         for (int k = 0; k < 2 * DIGITS; k++) {
-            const int64_t flip = k % RANLUX_COPIES == copy ? 0 : (1 << WORD_BITS) - 1;
+            const int64_t flip = (k % RANLUX_COPIES == copy) != single ? 0 : (1 << WORD_BITS) - 1;
             digit[k / 2] |= (next_seed_word(&seed) ^ flip) << WORD_BITS * (k % 2);
         }
         generator->state[copy] = state_from(digit);
@@ -98,13 +100,19 @@ void ranlux_start(ranlux *generator, uint32_t seed, int luxury)
 
     column inverse_base[DIGITS] = {[SHORT_LAG - 1] = 1, [DIGITS - 1] = -1};
     const ranlux_number step = reduce(inverse_base);
+    static const int block_steps[] = {109, 202, 397};
     ranlux_number *jump = generator->jump;
     jump[0] = step;
-    for (int steps = 1; steps < (luxury == 1 ? 202 : 397); steps++)
+    for (int steps = 1; steps < block_steps[luxury - single]; steps++)
         jump[0] = multiply(&jump[0], &step);
     for (int k = 1; k < 64; k++)
         jump[k] = multiply(&jump[k - 1], &jump[k - 1]);
     generator->block = 0;
+}
+
+void ranlux_start(ranlux *generator, uint32_t seed, int luxury)
+{
+    start(generator, seed, luxury, false);
 }
 
 static void move_to(ranlux *generator, uint64_t block)
@@ -127,4 +135,16 @@ void ranlux_read(ranlux *generator, uint64_t position, double *out, int count)
             move_to(generator, block);
         out[i] = generator->output[position % RANLUX_BLOCK];
     }
+}
+
+/* Each digit gives two numbers: the low halves of all copies come first, and then the high ones. */
+float ranlux_single(uint32_t seed, int luxury, uint64_t position)
+{
+    ranlux generator;
+    double digit;
+    const uint64_t group = position / RANLUX_COPIES;
+    start(&generator, seed, luxury, true);
+    ranlux_read(&generator, group / 2 * RANLUX_COPIES + position % RANLUX_COPIES, &digit, 1);
+    const int64_t half = (int64_t)(digit * 0x1p48) >> group % 2 * WORD_BITS;
+    return (float)(half & ((1 << WORD_BITS) - 1)) * 0x1p-24F;
 }

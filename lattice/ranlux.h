@@ -28,4 +28,7 @@ void ranlux_start(ranlux *generator, uint32_t seed, int luxury);
 /* Outputs number `position`, counted from 0, and on, in [0, 1). Positions only move forward. */
 void ranlux_read(ranlux *generator, uint64_t position, double *out, int count);
 
+/* One output of the single-precision generator. */
+float ranlux_single(uint32_t seed, int luxury, uint64_t position);
+
 #endif

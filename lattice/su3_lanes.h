@@ -47,6 +47,12 @@ INLINE void matrix_product(lane *out, product_form form, const lane *a, const la
     lanes_copy(out, sum, MATRIX_REALS);
 }
 
+INLINE complex_lane matrix_trace(const lane *m)
+{
+    return complex_add(complex_add(matrix_get(m, 0, 0, false), matrix_get(m, 1, 1, false)),
+                       matrix_get(m, 2, 2, false));
+}
+
 /* out = m - m^+ */
 INLINE void matrix_minus_adjoint(lane *out, const lane *m)
 {

@@ -1,0 +1,24 @@
+/* input/ensemble.h: the loop over stored configurations, and the measurements on each.
+ * What fails is listed at the end, and the rest of the run goes on. */
+#ifndef INPUT_ENSEMBLE_H
+#define INPUT_ENSEMBLE_H
+
+#include "input/program.h"
+
+typedef struct {
+    program *p;
+    int index, number; /* of the configuration in this run, and in its name */
+    gauge_header header;
+    hopping *H;
+    int64_t failures;
+    char *listed;
+} ensemble;
+
+typedef void configuration_visitor(ensemble *e, void *context);
+
+/* Read each configuration, make the measurements, and then call `visit` unless it is NULL. */
+bool ensemble_run(program *p, configuration_visitor *visit, void *context, failure *why);
+
+void ensemble_add_failure(ensemble *e, const failure *why);
+
+#endif

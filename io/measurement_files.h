@@ -1,0 +1,32 @@
+/* io/measurement_files.h: making a measurement and writing its files. doc/measurements.md gives
+ * their names and formats. */
+#ifndef IO_MEASUREMENT_FILES_H
+#define IO_MEASUREMENT_FILES_H
+
+#include "io/files.h"
+#include "lattice/random.h"
+#include "measurements/parameters.h"
+#include "operators/hopping.h"
+
+typedef struct {
+    const field *links;
+    hopping *H;
+    int64_t number;        /* of the trajectory or the configuration */
+    random_stream *stream; /* only its choice of slices advances */
+    uint32_t input_seed;
+
+    /* A file of the same name with other contents is moved to NAME.dropped if this is set, and is a
+     * failure if not. */
+    bool may_replace;
+    bool at_floor, fell_back; /* set if a solve was */
+} measurement_job;
+
+const char *measurement_name(measurement_type type);
+
+/* The file that gains a line each time; an empty name if the measurement has none. */
+file_name measurement_history_file(const measurement_parameters *m);
+
+/* Nothing is written from a solve that did not converge. */
+bool measurement_record(const measurement_parameters *m, measurement_job *job, failure *why);
+
+#endif
