@@ -2,7 +2,7 @@
  *
  * The exponent range is cut into fixed bins, each term into its slices in those bins, and the
  * slices are added as integers (Demmel and Nguyen, IEEE Trans. Comput. 64 (2015) 2060). Only the
- * highest SUM_BINS bins that any term reaches are kept: 84 bits or more below the largest term.
+ * highest SUM_BINS bins that any term reaches are kept: 83 bits or more below the largest term.
  * A sum holds 2^36 terms. */
 #ifndef ARCH_EXACT_SUM_H
 #define ARCH_EXACT_SUM_H

@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, format_at + 1)))
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 typedef struct {
     char text[2048]; /* names the cause and the remedy; no final newline */

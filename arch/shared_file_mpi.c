@@ -1,6 +1,7 @@
 #include "arch/shared_file.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "arch/comm_mpi.h"
 #include "arch/memory.h"
@@ -15,12 +16,14 @@ static bool succeeded(int code, failure *why)
 {
     if (code == MPI_SUCCESS)
         return true;
-    /* The text of the code itself may be a stack trace, which hides the cause. */
+    /* The text of the code may be a stack trace. Its class says the cause better, unless that is
+     * the catch-all, for which the last line has the system's words. */
     char text[MPI_MAX_ERROR_STRING];
     int kind, length;
     MPI_Error_class(code, &kind);
-    MPI_Error_string(kind, text, &length);
-    return FAIL(why, "%s", text);
+    MPI_Error_string(kind == MPI_ERR_IO ? code : kind, text, &length);
+    const char *newline = strrchr(text, '\n');
+    return FAIL(why, "%s", newline ? newline + 1 : text);
 }
 
 /* MPI reports a short transfer, as on a full disk, only through the count. */

@@ -30,20 +30,35 @@ static chain_state state_from_input(const run_description *run, int store, int64
     return (chain_state){store, run->random.seed, random_start(run->random, trajectory)};
 }
 
-static bool begin(chain *c, failure *why)
+/* More than rounding to 32 bits leaves. Such links would offset dH until a trajectory is accepted,
+ * which on a large lattice is never. */
+static const double harmless_off_group = 1e-6;
+
+static bool read_start_links(chain *c, failure *why)
+{
+    const char *path = c->p->run.gauge_file;
+    gauge_header header;
+    if (!program_read_links(c->p, c->links, &header, path, why))
+        return false;
+    gauge_header_release(&header);
+    if (links_count_off_group(c->links, harmless_off_group) > 0) {
+        program_say(c->p, 0, "note: the links of %s are projected onto SU(3)\n", path);
+        links_reunitarise(c->links);
+    }
+    return true;
+}
+
+static bool begin(chain *c, store_counter *counter, failure *why)
 {
     const run_description *run = &c->p->run;
     c->state = state_from_input(run, run->store_counter, 0);
+    *counter = (store_counter){run->store_counter, 0, file_name_of(NO_CHECKPOINT)};
     if (run->hmc.start == START_COLD)
         links_set_unit(c->links);
     else if (run->hmc.start == START_HOT)
         random_links(c->links, &c->state.stream, PURPOSE_HOT_START);
-    else {
-        gauge_header header;
-        if (!program_read_links(c->p, c->links, &header, run->gauge_file, why))
-            return false;
-        gauge_header_release(&header);
-    }
+    else if (!read_start_links(c, why))
+        return false;
     program_say(c->p, 1, "a new chain begins from %s\n",
                 run->hmc.start == START_FROM_FILE ? run->gauge_file
                 : run->hmc.start == START_HOT     ? "random links"
@@ -60,19 +75,45 @@ static bool is_ahead(const chain *c, const loaded_file *file, const store_counte
            history_last(c->p->ranks, c->data_file.text) == next - 1;
 }
 
-/* Load the latest links, and bring the counter level with them. */
+static bool names_a_checkpoint(const store_counter *counter)
+{
+    return strcmp(counter->gauge_file.text, NO_CHECKPOINT) != 0;
+}
+
+/* Load the latest links, if there are any, and bring the counter level with them. */
 static bool load_latest(chain *c, store_counter *counter, loaded_file *file, failure *why)
 {
     const file_name numbered = chain_numbered_file(counter->store);
     if (file_exists(c->p->ranks, numbered.text) && load(c, numbered.text, file, why) &&
         is_ahead(c, file, counter))
         counter->gauge_file = numbered;
+    else if (!names_a_checkpoint(counter))
+        return true;
     else if (!load(c, counter->gauge_file.text, file, why))
         return false;
     else if (!is_ahead(c, file, counter))
         return true;
     counter->store = file->state.store;
     counter->trajectory = file->state.stream.trajectory;
+    return true;
+}
+
+/* Links from another point of the chain would break it unseen. In a folder without data, they can
+ * only be the start of a chain that is numbered afresh. */
+static bool renumber(chain *c, const loaded_file *file, const store_counter *counter, failure *why)
+{
+    const char *name = counter->gauge_file.text;
+    const int64_t next = file->state.stream.trajectory;
+    if (history_last(c->p->ranks, c->data_file.text) >= 0)
+        return FAIL(why,
+                    COUNTER_FILE " resumes at trajectory %" PRId64
+                                 ", but %s was saved before trajectory %" PRId64
+                                 ". Name the right file there, or write '%d %" PRId64
+                                 " %s' to go on from this one",
+                    counter->trajectory, name, next, file->state.store, next, name);
+    program_say(c->p, 0,
+                "note: %s was saved before trajectory %" PRId64 ", and gives only its links\n",
+                name, next);
     return true;
 }
 
@@ -83,18 +124,18 @@ static bool has_generator_of(const chain_state *state, random_parameters wanted)
            (had.generator != RANDOM_RANLUX || had.luxury == wanted.luxury);
 }
 
-static bool resume(chain *c, store_counter *counter, failure *why)
+static bool resume(chain *c, loaded_file file, const store_counter *counter, failure *why)
 {
     const program *p = c->p;
-    loaded_file file;
-    if (!load_latest(c, counter, &file, why))
-        return false;
     c->state = state_from_input(&p->run, counter->store, counter->trajectory);
     c->saved_before = counter->trajectory;
     program_say(p, 1, "the chain resumes from %s at trajectory %" PRId64 "\n",
                 counter->gauge_file.text, counter->trajectory);
-    if (!file.has_state || file.state.stream.trajectory != counter->trajectory)
+    if (!file.has_state)
         return true;
+    c->state.stream = random_restart(p->run.random, counter->trajectory);
+    if (file.state.stream.trajectory != counter->trajectory)
+        return renumber(c, &file, counter, why);
 
     if (has_generator_of(&file.state, p->run.random))
         c->state.stream = file.state.stream;
@@ -118,11 +159,11 @@ static bool read_counter(const chain *c, store_counter *counter, failure *why)
                     "this folder has %s but no " COUNTER_FILE
                     ". To resume, write the numbers of the next "
                     "configuration and trajectory and the latest gauge file into " COUNTER_FILE
-                    ", such as '3 31 conf.save'; to begin a new chain, use another folder",
+                    ", such as '3 31 conf.0002'; to begin a new chain, use another folder",
                     c->data_file.text);
     if (!store_counter_read(p->ranks, counter, why))
         return false;
-    return p->run.hmc.read_counter ||
+    return p->run.hmc.read_counter || !names_a_checkpoint(counter) ||
            (p->run.hmc.start == START_FROM_FILE &&
             file_is_same(p->ranks, p->run.gauge_file, counter->gauge_file.text)) ||
            FAIL(why,
@@ -172,16 +213,41 @@ static bool rewind_histories(const chain *c, failure *why)
     return ok;
 }
 
+/* A new chain will replace a conf.save that it did not write, such as its own start. */
+static bool keep_foreign_checkpoint(const chain *c, failure *why)
+{
+    file_name kept;
+    if (c->saved_before >= 0 || !file_exists(c->p->ranks, CHECKPOINT_FILE))
+        return true;
+    if (!file_keep(c->p->ranks, CHECKPOINT_FILE, &kept, why))
+        return FAIL(why, "%s; give it another name", why->text);
+    program_say(c->p, 0, "note: the " CHECKPOINT_FILE " that was here is kept as %s\n", kept.text);
+    return true;
+}
+
 bool chain_start(chain *c, program *p, failure *why)
 {
     *c = (chain){.p = p,
                  .links = field_new_links(p->lat),
                  .data_file = file_name_of("%s.data", p->output_stem),
                  .saved_before = -1};
-    if (!file_exists(p->ranks, COUNTER_FILE) && !file_exists(p->ranks, c->data_file.text))
-        return begin(c, why) && has_room(c, why);
+    const bool holds_chain =
+        file_exists(p->ranks, COUNTER_FILE) || file_exists(p->ranks, c->data_file.text);
+    store_counter counter = {.gauge_file = file_name_of(NO_CHECKPOINT)};
+    if (holds_chain && !read_counter(c, &counter, why))
+        return false;
+    const int64_t counted = counter.trajectory;
+    loaded_file file = {0};
+    if (holds_chain && !load_latest(c, &counter, &file, why))
+        return false;
+    if (!(names_a_checkpoint(&counter) ? resume(c, file, &counter, why)
+                                       : begin(c, &counter, why)) ||
+        !has_room(c, why))
+        return false;
 
-    store_counter counter;
-    return read_counter(c, &counter, why) && resume(c, &counter, why) && has_room(c, why) &&
-           store_counter_write(p->ranks, &counter, why) && rewind_histories(c, why);
+    if (!keep_foreign_checkpoint(c, why) || !store_counter_write(p->ranks, &counter, why))
+        return false;
+    if (counted < counter.trajectory)
+        file_remove(p->ranks, checkpoint_exact_name(counted).text);
+    return rewind_histories(c, why);
 }

@@ -14,8 +14,10 @@ static bool describe_general_quark(measurement_parameters *m, const input_docume
         return REFUSE(&document->log, block->line,
                       "%s needs an operator: add 'BeginOperator TMWILSON ... EndOperator'",
                       input_block_names[block->type]);
-    m->solver = (solver_parameters){SOLVER_CG, pion_norm_precision, true,
-                                    input_integer(block, "MaxSolverIterations")};
+    m->solver = (solver_parameters){.method = SOLVER_CG,
+                                    .squared_tolerance = pion_norm_precision,
+                                    .relative = true,
+                                    .max_iterations = input_integer(block, "MaxSolverIterations")};
     return input_describe_quark(&m->quark, document, general, input_integer(general, "UseEvenOdd"));
 }
 

@@ -83,7 +83,7 @@ static bool solve_column(program *p, const propagator_job *job, int index, bool 
     return result.converged ||
            FAIL(why,
                 "%s is not written: index %d stopped at |r|^2 = %.2e after %d iterations; raise "
-                "MaxSolverIterations",
+                "MaxSolverIterations, or check the masses",
                 name_of(p, job).text, index, result.residual2, result.iterations);
 }
 

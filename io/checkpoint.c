@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <libdeflate.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,9 +31,7 @@ static char *state_xml(chain_state state, chain_action action)
                              "  <seed>%" PRIu32 "</seed>\n",
              CHECKPOINT_VERSION, stream->trajectory, state.store, state.input_seed);
     if (stream->parameters.generator == RANDOM_RANLUX)
-        text_add(&xml,
-                 "  <ranlux>%" PRIu32 " %d %" PRIu64 "</ranlux>\n  <ranluxChoices>%" PRIu64
-                 "</ranluxChoices>\n",
+        text_add(&xml, "  <ranlux>%" PRIu32 " %d %" PRIu64 " %" PRIu64 "</ranlux>\n",
                  stream->parameters.seed, stream->parameters.luxury, stream->position,
                  stream->choices);
     else
@@ -50,7 +49,8 @@ static char *state_xml(chain_state state, chain_action action)
         if (m->type == MONOMIAL_DETRATIO)
             add_quark(&xml, "inverseDet", m->denominator);
     }
-    text_add(&xml, "  </action>\n</maxtwistChain>");
+    text_add(&xml, "  </action>\n  ");
+    text_add(&xml, "<crc32>%08x</crc32>\n</maxtwistChain>", libdeflate_crc32(0, xml, strlen(xml)));
     return xml;
 }
 
@@ -102,19 +102,27 @@ static bool read_count(const char *xml, const char *element, int64_t *value)
 
 static bool read_stream(random_stream *stream, const char *xml)
 {
-    int64_t value[3];
+    int64_t value[4];
     if (read_count(xml, "philox", value)) {
         stream->parameters =
             (random_parameters){.generator = RANDOM_PHILOX, .seed = (uint32_t)value[0]};
         return true;
     }
-    if (!xml_integers(xml, "ranlux", 10, value, 3) || (value[1] != 1 && value[1] != 2) ||
+    if (!xml_integers(xml, "ranlux", 10, value, 4) || (value[1] != 1 && value[1] != 2) ||
         value[2] < 0)
         return false;
     stream->parameters = (random_parameters){RANDOM_RANLUX, (uint32_t)value[0], (int)value[1]};
     stream->position = (uint64_t)value[2];
-    stream->choices = xml_integers(xml, "ranluxChoices", 10, value, 1) ? (uint64_t)value[0] : 0;
+    stream->choices = (uint64_t)value[3];
     return true;
+}
+
+static bool is_intact(const char *xml)
+{
+    const char *end = strstr(xml, "<crc32>");
+    int64_t stored;
+    return end && xml_integers(xml, "crc32", 16, &stored, 1) &&
+           stored == libdeflate_crc32(0, xml, end - xml);
 }
 
 bool checkpoint_state(chain_state *state, bool *found, const gauge_header *header, failure *why)
@@ -122,15 +130,15 @@ bool checkpoint_state(chain_state *state, bool *found, const gauge_header *heade
     const char *xml = header->record_xml;
     int64_t version, store, seed;
     *state = (chain_state){0};
-    *found = read_count(xml, "chainVersion", &version);
+    *found = xml && strstr(xml, "maxtwistChain>");
     if (!*found)
         return true;
-    if (version > CHECKPOINT_VERSION)
+    if (read_count(xml, "chainVersion", &version) && version > CHECKPOINT_VERSION)
         return FAIL(why,
                     "its checkpoint format is version %" PRId64
                     "; use the later release that wrote it",
                     version);
-    if (!read_count(xml, "nextTrajectory", &state->stream.trajectory) ||
+    if (!is_intact(xml) || !read_count(xml, "nextTrajectory", &state->stream.trajectory) ||
         !read_count(xml, "nextStore", &store) || !read_count(xml, "seed", &seed) ||
         !read_stream(&state->stream, xml))
         return FAIL(why, "its record of the chain is damaged");
@@ -162,7 +170,7 @@ bool store_counter_read(const comm *ranks, store_counter *counter, failure *why)
     free(text);
     return ok || FAIL(why, COUNTER_FILE
                       " must be one line with the number of the next configuration, that "
-                      "of the next trajectory and the latest gauge file, such as '3 31 conf.save'");
+                      "of the next trajectory and the latest gauge file, such as '3 31 conf.0002'");
 }
 
 bool store_counter_write(const comm *ranks, const store_counter *counter, failure *why)

@@ -44,6 +44,9 @@ file_name checkpoint_exact_name(int64_t trajectory);
 
 #define COUNTER_FILE "nstore_counter"
 
+/* What it names from the start of a chain until the first checkpoint. */
+#define NO_CHECKPOINT "(none)"
+
 typedef struct {
     int store;
     int64_t trajectory;

@@ -57,6 +57,20 @@ static bool succeeded(bool ok, const char *verb, const char *path, failure *why)
     return ok || FAIL(why, "cannot %s %s: %s", verb, path, strerror(errno));
 }
 
+bool file_keep(const comm *ranks, const char *path, file_name *kept, failure *why)
+{
+    for (int n = 1;; n++) {
+        *kept = file_name_of("%s.%d", path, n);
+        if (file_is_same(ranks, path, kept->text))
+            return true;
+        if (!file_exists(ranks, kept->text))
+            break;
+    }
+    const bool ok = comm_rank(ranks) != 0 ||
+                    succeeded(link(path, kept->text) == 0, "keep a copy of", path, why);
+    return comm_agree(ranks, ok, why);
+}
+
 static bool publish(const char *path, failure *why)
 {
     if (!succeeded(rename(file_draft_name(path).text, path) == 0, "write", path, why))

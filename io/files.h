@@ -19,6 +19,9 @@ bool file_exists(const comm *ranks, const char *path);
 bool file_is_same(const comm *ranks, const char *path, const char *other);
 void file_remove(const comm *ranks, const char *path);
 
+/* Give the file a second name, PATH.1 or the next that is free, unless it has one such already. */
+bool file_keep(const comm *ranks, const char *path, file_name *kept, failure *why);
+
 /* Give the finished draft its name, in one step that survives a crash. */
 bool file_publish(const comm *ranks, const char *path, failure *why);
 

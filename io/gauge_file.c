@@ -42,6 +42,10 @@ bool gauge_file_read(field *links, gauge_header *header, const char *path, failu
     const lime_record *record = find_links(file, lat);
     if (record)
         header->data = scidac_read(file, record, links);
+    /* The programs that write these records always add a checksum. */
+    if (!header->data.verified &&
+        (header->xlf_info || lime_find(file, "scidac-private-file-xml", NULL)))
+        lime_fail(file, "it is cut short: its checksum is missing");
     const int64_t off_group = lime_ok(file) ? links_count_off_group(links, unitarity_tolerance) : 0;
     if (off_group > 0)
         lime_fail(file, "%lld of its links are not in SU(3)", (long long)off_group);
@@ -124,5 +128,5 @@ bool gauge_file_write(const field *links, gauge_contents contents, const char *p
     if (lime_close(file, why) && (!contents.read_back || read_back(links, draft.text, why)))
         return file_publish(lat->on.ranks, path, why);
     file_remove(lat->on.ranks, draft.text);
-    return false;
+    return FAIL(why, "%s is not saved: %s", path, why->text);
 }

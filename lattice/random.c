@@ -75,6 +75,14 @@ double random_uniform(random_stream *stream, int purpose)
     return u;
 }
 
+random_stream random_restart(random_parameters parameters, int64_t trajectory)
+{
+    random_stream hash = {.parameters = {RANDOM_PHILOX, parameters.seed}, .trajectory = trajectory};
+    if (parameters.generator == RANDOM_RANLUX)
+        parameters.seed = (uint32_t)(INT32_MAX * random_uniform(&hash, PURPOSE_RESEEDING));
+    return (random_stream){.parameters = parameters, .trajectory = trajectory};
+}
+
 int random_choice(random_stream *stream, int purpose, int count)
 {
     if (stream->parameters.generator == RANDOM_PHILOX)

@@ -22,12 +22,17 @@ enum {
     PURPOSE_HOT_START = 0,
     PURPOSE_MOMENTA = 1,
     PURPOSE_ACCEPTANCE = 2,
+    PURPOSE_RESEEDING = 3,
     PURPOSE_FIRST_MONOMIAL = 1024,
     PURPOSE_FIRST_SOURCE = 1 << 20
 };
 
-/* The stream of a run that starts at this trajectory with no stored state. */
+/* The stream of a run that starts at this trajectory with no stored state. For RANLUX this is
+ * tmLQCD's rule, by which nearby seeds collide. */
 random_stream random_start(random_parameters parameters, int64_t trajectory);
+
+/* The same, for a chain that need not follow tmLQCD's. */
+random_stream random_restart(random_parameters parameters, int64_t trajectory);
 
 /* In [0, 1). Not collective, but every rank must draw it. */
 double random_uniform(random_stream *stream, int purpose);

@@ -107,7 +107,9 @@ static bool differ_by_a_constant(dirac_parameters a, dirac_parameters b)
 static bool add_force(monomial *m, field *force, double scale, failure *why)
 {
     determinant *det = (determinant *)m;
-    const solution s = solve(det, m->parameters.force, m->parameters.history > 0);
+    solver_parameters how = m->parameters.force;
+    how.reversible = m->parameters.history == 0; /* a guess from the past never is */
+    const solution s = solve(det, how, !how.reversible);
     chronology_record(&det->solutions, s.x);
     const bool varies_alike =
         det->is_ratio && differ_by_a_constant(det->Q.parameters, det->W.parameters);

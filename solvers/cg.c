@@ -10,6 +10,7 @@ typedef struct {
     field *r, *p, *q; /* q = M^+ p */
     field *dx;        /* the change of x since then */
     double rr, rr_before;
+    bool blind; /* M^+ p has sunk into the rounding errors of the inner precision */
 } recurrence;
 
 static double true_residual(const linop *M, cg_system system, field *r, const field *x,
@@ -30,11 +31,15 @@ static int iterate(const linop *M, cg_system system, recurrence *s, double targe
 {
     /* In 16 bits the residual falls 32-fold between updates. With more, it drifts at light
      * masses; with less, the updates cost more than they save. */
-    const double due = 16 * precision_epsilon(field_shape_of(s->r).precision);
-    double largest = s->rr = 1;
+    const double epsilon = precision_epsilon(field_shape_of(s->r).precision), due = 16 * epsilon;
+    const double noise2 = pow(epsilon * M->norm_bound, 2);
+    double largest = s->rr = 1, pp = field_norm2(s->p);
     field_zero(s->dx);
     for (int k = 1;; k++) {
-        const double alpha = s->rr / linop_adjoint_norm2(M, s->q, s->p);
+        const double qq = linop_adjoint_norm2(M, s->q, s->p), alpha = s->rr / qq;
+        s->blind = qq < noise2 * pp;
+        if (s->blind)
+            return k;
         s->rr_before = s->rr;
         s->rr = linop_subtract(M, s->r, s->r, alpha, s->q);
         largest = fmax(largest, s->rr);
@@ -43,6 +48,7 @@ static int iterate(const linop *M, cg_system system, recurrence *s, double targe
                       s->rr / s->rr_before);
         if (!go_on)
             return k;
+        pp = s->rr + pow(s->rr / s->rr_before, 2) * pp;
     }
 }
 
@@ -82,7 +88,7 @@ solve_result cg_solve(const linop *M, cg_system system, field *x, const field *b
          * precision is used up. */
         const double fall = true_residual(M, system, r, x, b) / rr;
         const bool drifted = !(fall < 4 * s.rr);
-        stalled = drifted && !(fall < 0.25) && beta == 0;
+        stalled = s.blind || (drifted && !(fall < 0.25) && beta == 0);
         beta = drifted ? 0 : sqrt(fall) / s.rr_before;
         rr *= fall;
     }
@@ -92,7 +98,8 @@ solve_result cg_solve(const linop *M, cg_system system, field *x, const field *b
     field_release(s.p);
     field_release(s.r);
     field_release(r);
-    const bool at_floor = stalled && rr > goal.residual2 && rr <= rounding_floor(M, system, x);
+    const bool at_floor =
+        stalled && !s.blind && rr > goal.residual2 && rr <= rounding_floor(M, system, x);
     return (solve_result){.converged = rr <= goal.residual2 || at_floor,
                           .at_floor = at_floor,
                           .iterations = iterations,

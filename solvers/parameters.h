@@ -11,6 +11,10 @@ typedef struct {
     double squared_tolerance; /* bounds |b - A x|^2 */
     bool relative;            /* the bound is in units of |b|^2 */
     int max_iterations;
+
+    /* Low precision amplifies a rounding error in b or the links until it nears the tolerance. If
+     * this is set, a loose tolerance is therefore iterated in double precision. */
+    bool reversible;
 } solver_parameters;
 
 #endif

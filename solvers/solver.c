@@ -6,6 +6,9 @@
 #include "solvers/bicgstab.h"
 #include "solvers/cg.h"
 
+/* The relative squared tolerance up to which a reversible solve may use low precision. */
+static const double loosest_mixed = 1e-14;
+
 const char *solver_name(solver_method method)
 {
     return method == SOLVER_CG ? "CG" : "BiCGstab";
@@ -58,15 +61,21 @@ static solve_result mixed_cg(const dirac *Q, cg_system system, field *x, const f
 static solve_result solve(const dirac *Q, cg_system system, field *x, const field *b,
                           solver_parameters how)
 {
-    solve_goal goal = {.residual2 = how.squared_tolerance * (how.relative ? field_norm2(b) : 1),
-                       .max_iterations = how.max_iterations};
+    const double bb = field_norm2(b);
+    solve_goal goal = {.residual2 = how.squared_tolerance * (how.relative ? bb : 1),
+                       .max_iterations = how.max_iterations,
+                       .inner = PRECISION_DOUBLE};
+    const bool in_double = how.reversible && goal.residual2 > loosest_mixed * bb;
+    if (how.method == SOLVER_CG && in_double)
+        return cg_solve(&Q->op, system, x, b, goal);
+
     solve_result first;
     if (how.method == SOLVER_CG) {
         first = mixed_cg(Q, system, x, b, goal);
         if (first.converged)
             return first;
     } else {
-        goal.inner = PRECISION_SINGLE;
+        goal.inner = in_double ? PRECISION_DOUBLE : PRECISION_SINGLE;
         first = system == CG_NORMAL ? bicgstab_twice(Q, x, b, goal)
                                     : bicgstab_on_d(Q, false, x, b, goal);
     }

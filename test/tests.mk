@@ -25,19 +25,19 @@ AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 
 check_LTLIBRARIES = test/libcheck.la
 test_libcheck_la_SOURCES = test/check.c test/check.h test/plain.c test/plain.h
-test_libcheck_la_LIBADD = libmaxtwist.la $(CMOCKA_LIBS)
 
-test_check_dirac_LDADD = test/libcheck.la
-test_check_files_LDADD = test/libcheck.la
-test_check_gauge_LDADD = test/libcheck.la
-test_check_geometry_LDADD = test/libcheck.la
-test_check_input_LDADD = test/libcheck.la
-test_check_input_keys_LDADD = test/libcheck.la
-test_check_integrators_LDADD = test/libcheck.la
-test_check_linear_LDADD = test/libcheck.la
-test_check_monomials_LDADD = test/libcheck.la
-test_check_random_LDADD = test/libcheck.la
-test_check_ranks_LDADD = test/libcheck.la
-test_check_solvers_LDADD = test/libcheck.la
-test_check_sums_LDADD = test/libcheck.la
+test_libraries = test/libcheck.la libmaxtwist.la $(CMOCKA_LIBS)
+test_check_dirac_LDADD = $(test_libraries)
+test_check_files_LDADD = $(test_libraries)
+test_check_gauge_LDADD = $(test_libraries)
+test_check_geometry_LDADD = $(test_libraries)
+test_check_input_LDADD = $(test_libraries)
+test_check_input_keys_LDADD = $(test_libraries)
+test_check_integrators_LDADD = $(test_libraries)
+test_check_linear_LDADD = $(test_libraries)
+test_check_monomials_LDADD = $(test_libraries)
+test_check_random_LDADD = $(test_libraries)
+test_check_ranks_LDADD = $(test_libraries)
+test_check_solvers_LDADD = $(test_libraries)
+test_check_sums_LDADD = $(test_libraries)
 endif
