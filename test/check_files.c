@@ -276,11 +276,11 @@ static void the_state_of_a_chain_comes_back(void **state)
     fixture *f = *state;
     const char *path = new_path(f);
     static const chain_state states[] = {
-        {7, INT32_MAX, {{RANDOM_PHILOX, INT32_MAX, 0}, 1234567, 0}},
-        {0, 123456, {{RANDOM_RANLUX, 123457, 2}, 1, (UINT64_C(1) << 60) + 1}}};
+        {7, INT32_MAX, {{RANDOM_PHILOX, INT32_MAX, 0}, 1234567, 0, 0}},
+        {0, 123456, {{RANDOM_RANLUX, 123457, 2}, 1, (UINT64_C(1) << 60) + 1, 5}}};
     const monomial_parameters action[] = {
         {.type = MONOMIAL_GAUGE, .gauge.beta = 5.7},
-        {.type = MONOMIAL_DETRATIO, .quark = {0.125, 0.01, true}}};
+        {.type = MONOMIAL_DETRATIO, .quark = {.kappa = 0.125, .twist = 0.01}}};
     for (const chain_state *saved = states; saved < states + ROWS(states); saved++) {
         const checkpoint_contents checkpoint = {*saved, {f->boundary, action, 2}, 0.5, 64, true};
         failure why;
@@ -297,6 +297,7 @@ static void the_state_of_a_chain_comes_back(void **state)
                             sizeof(random_parameters));
         assert_int_equal(read.stream.trajectory, saved->stream.trajectory);
         assert_int_equal(read.stream.position, saved->stream.position);
+        assert_int_equal(read.stream.choices, saved->stream.choices);
         assert_non_null(strstr(header->xlf_info, "kappa = 0.125000000000, mu = 0.040000000000"));
     }
 }
@@ -313,9 +314,11 @@ static void a_foreign_record_is_no_state_and_a_bad_one_is_refused(void **state)
         assert_succeeds(checkpoint_state(&read, &found, &header, &why), why);
         assert_false(found);
     }
-    const gauge_header later = {.record_xml = "<c><chainVersion>99</chainVersion></c>"};
+    const gauge_header later = {
+        .record_xml = "<maxtwistChain><chainVersion>99</chainVersion></maxtwistChain>"};
     assert_refused(checkpoint_state(&read, &found, &later, &why), why, "version 99");
-    const gauge_header partial = {.record_xml = "<c><chainVersion>1</chainVersion></c>"};
+    const gauge_header partial = {
+        .record_xml = "<maxtwistChain><chainVersion>1</chainVersion></maxtwistChain>"};
     assert_refused(checkpoint_state(&read, &found, &partial, &why), why, "damaged");
 }
 

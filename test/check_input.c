@@ -16,6 +16,7 @@
 /* Inputs with room for more keys. Each block is one line, to keep line numbers plain. */
 #define MONOMIAL(type, keys) "BeginMonomial " type " " keys " EndMonomial\n"
 #define OPERATOR(type, keys) "BeginOperator " type " " keys " EndOperator\n"
+#define MEASUREMENT(type, keys) "BeginMeasurement " type " " keys " EndMeasurement\n"
 #define QUDA(keys) "BeginExternalInverter QUDA " keys " EndExternalInverter\n"
 #define GAUGE(keys) MONOMIAL("GAUGE", "Timescale = 0 " keys)
 #define INTEGRATOR(keys) \
@@ -116,6 +117,15 @@ static const struct {
     {HMC("ReversibilityCheckIntervall = 7"), MEMBER(hmc.reversibility_interval), 0},
     {HMC("ReversibilityCheck = yes"), MEMBER(hmc.reversibility_interval), 100},
     {HMC("GaugeConfigWritePrecision = 32"), MEMBER(hmc.write_bits), 32},
+    {FERMION("CSW = 1.5", "CLOVERDET", "Kappa = 0.1"), MEMBER(hmc.monomial[0].quark.csw), 1.5},
+    {FERMION("CSW = 1.5", "DET", "Kappa = 0.1"), MEMBER(hmc.monomial[0].quark.csw), 0},
+    {FERMION("Mu = 2", "CLOVERDETRATIO", "Kappa = 0.25 CSW = 1 rho2 = 0.5"),
+     MEMBER(hmc.monomial[0].denominator.twist), 1},
+    {FERMION("", "CLOVERDETRATIO", "Kappa = 0.25 CSW = 1 rho = 0.1 rho2 = 0.5"),
+     MEMBER(hmc.monomial[0].denominator.rho), 0.5},
+    {HMC("Kappa = 0.1 CSW = -1 " MEASUREMENT("PIONNORM", "")), MEMBER(observable[0].quark.csw), 0},
+    {HMC(MEASUREMENT("PIONNORM", "") OPERATOR("CLOVER", "Kappa = 0.1 CSW = 2")),
+     MEMBER(observable[0].quark.csw), 2},
     {HMC("Bc = no SourceType = Volume " OPERATOR("CLOVER", "Solver = mg")), MEMBER(hmc.monomials),
      1},
     {QUENCHED(""), FIRST(gauge.beta), 6},
@@ -323,8 +333,13 @@ static const message errors[] = {
 
     {HMC("Bc = yes"), 1, "Bc = yes is not available in this version"},
     {HMC("UseStoutSmearing = yes"), 1, "not available"},
-    {HMC("BeginMeasurement GRADIENTFLOW EndMeasurement"), 1, "GRADIENTFLOW is not available"},
-    {FERMION("", "CLOVERDET", ""), 2, "use one of GAUGE, DET, DETRATIO"},
+    {FERMION("", "NDRAT", ""), 2, "use one of GAUGE, DET, DETRATIO"},
+    {FERMION("", "CLOVERDET", "Kappa = 0.1"), 2, "needs a clover coefficient"},
+    {HMC(MEASUREMENT("CORRELATORS", "")), 1, "CORRELATORS needs an operator"},
+    {HMC(MEASUREMENT("CORRELATORS", "") OPERATOR("DBCLOVER", "")), 2, "uses the first operator"},
+    {HMC(MEASUREMENT("GRADIENTFLOW", "") MEASUREMENT("GRADIENTFLOW", "")), 2, "the same files"},
+    {HMC(MEASUREMENT("GRADIENTFLOW", "StepSize = 1e-9")), 1, "raise StepSize"},
+    {PROGRAM_MEASURE, "L = 4", 1, "needs a measurement"},
     {LEVELS("MonitorForces = yes"), 2, "not available"},
     {PROGRAM_INVERT, OPERATOR("OVERLAP", ""), 1, "not available"},
     {INVERT("", "Solver = cgmms"), 2, "not available"},

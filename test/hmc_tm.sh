@@ -41,6 +41,46 @@ test_data_without_a_counter_is_refused() {
     refused_untouched 'has output.data but no nstore_counter'
 }
 
+test_a_counter_that_contradicts_its_checkpoint_is_refused() {
+    trajectories 3
+    echo '1 3 conf.save' >nstore_counter
+    refused_untouched "conf.save was saved before trajectory 2.*'0 2 conf.save'"
+}
+
+test_a_damaged_state_is_refused() {
+    trajectories 2
+    sed -i 's/<philox>11</<philox>12</' conf.save
+    refused_untouched 'record of the chain is damaged'
+}
+
+test_a_checkpoint_cut_before_its_checksum_is_refused() {
+    trajectories 2
+    truncate -s $(($(grep -abo scidac-checksum conf.save | cut -d: -f1) - 16)) conf.save
+    refused_untouched 'checksum is missing'
+}
+
+test_a_new_chain_keeps_an_earlier_conf_save() {
+    echo 'of another chain' >conf.save
+    trajectories 2
+    says 'kept as conf.save.1'
+    same "conf.save.1" "$(<conf.save.1)" 'of another chain'
+}
+
+test_a_loose_force_stays_reversible() {
+    hmc_input 'ReversibilityCheck = yes' 'ReversibilityCheckIntervall = 1' 'Measurements = 4'
+    sed -i 's/ForcePrecision = 1e-16/ForcePrecision = 1e-7/; /CSGHistory/d' hmc.input
+    succeeds hmc_tm
+    # Rounding leaves 1e-15; a solve in 16 bits would leave 1e-8.
+    near "the largest ddU" "$(awk '{ print $NF }' return_check.data | sort -g | tail -n 1)" 0 1e-13
+}
+
+test_another_seed_does_not_replay_RANLUX() {
+    trajectories 2 'ReproduceRandomNumbers = yes' 'Seed = 1'
+    trajectories 2 'ReproduceRandomNumbers = yes' 'Seed = 3' # 3 xor 2 is 1
+    says "changes the chain's seed"
+    contains conf.save '<ranlux>[0-9]{2,} '
+}
+
 test_a_damaged_checkpoint_is_refused() {
     trajectories 2
     printf 'damage' | dd of=conf.save bs=1 seek=50000 conv=notrunc status=none

@@ -1,6 +1,7 @@
 ## The tests that run the programs, and the samples.
 
-program_tests = test/command_line.sh test/hmc_tm.sh test/invert.sh test/restart.sh test/samples.sh
+program_tests = test/command_line.sh test/hmc_tm.sh test/invert.sh test/measurements.sh \
+	test/restart.sh test/samples.sh
 TESTS += $(program_tests)
 
 TEST_EXTENSIONS = .sh
@@ -18,6 +19,8 @@ samplesdir = $(pkgdatadir)/sample-input
 dist_samples_DATA = \
 	sample-input/benchmark.input \
 	sample-input/hmc.input \
+	sample-input/hmc-clover.input \
 	sample-input/hmc-plaquette.input \
 	sample-input/hmc-quenched.input \
-	sample-input/invert.input
+	sample-input/invert.input \
+	sample-input/offline_measurement.input

@@ -110,6 +110,13 @@ test_crash_with_the_data_ahead_of_the_checkpoint() {
     same_chain crashed whole
 }
 
+test_crash_before_the_first_checkpoint() {
+    crash_in 0 output.data
+    run_in crashed 6
+    says 'a new chain begins'
+    same_chain crashed whole
+}
+
 test_crash_in_the_middle_of_a_line() {
     crash_in 3 output.data
     truncate -s -20 crashed/output.data
@@ -147,6 +154,7 @@ test_crash_with_a_kept_file_ahead_of_the_counter() {
 test_crash_with_a_32_bit_file_ahead_of_the_counter() {
     crash_in 4 'output.data resume.00000005 conf.0001' 'GaugeConfigWritePrecision = 32'
     run_in crashed 1 'GaugeConfigWritePrecision = 32'
+    same "the 64-bit links" "$(cd crashed && echo resume.*)" resume.00000006
     same_chain crashed whole
 }
 

@@ -16,8 +16,8 @@ run_sample() {
 
 test_every_sample_is_named_after_its_program() {
     same "the other files" \
-        "$(find "$samples" -type f ! -name 'hmc*.input' ! -name 'invert*.input' -printf '%f\n')" \
-        benchmark.input
+        "$(find "$samples" -type f ! -name 'hmc*.input' ! -name 'invert*.input' -printf '%f\n' |
+            sort | paste -sd ' ')" 'benchmark.input offline_measurement.input'
 }
 
 test_the_chains_thermalise_and_resume() {
@@ -46,6 +46,13 @@ test_the_propagators_have_twelve_columns() {
             "$(awk '$1 == "0" && $2 == "0" && $6 > 0 && $6 < 1e-19' "$stdout" | wc -l)" 12
         rm propagator.*
     done
+}
+
+test_the_offline_measurements_are_made() {
+    run_sample hmc_tm "$samples/hmc.input" 'Measurements = 2' 'NSave = 1'
+    run_sample offline_measurement "$samples/offline_measurement.input" 'Measurements = 1'
+    contains onlinemeas.000000 '^6  1  2  '
+    contains gradflow.000000 '^000000 0.020000 0\.'
 }
 
 test_the_inversion_fits_the_chain() {
