@@ -1,10 +1,17 @@
-/* test/check_dirac.c: the hopping term and the twisted-mass Wilson operator. */
+/* test/check_dirac.c: the hopping term and the twisted-mass Wilson operator with its clover term.
+ */
 #include "lattice/links.h"
 #include "lattice/sources.h"
 #include "solvers/solver.h"
 #include "test/plain.h"
 
-static const dirac_parameters forms[] = {{0.137, 0.21, false}, {0.137, -0.21, true}};
+/* From one even/odd clover row to the next, the cached inverse meets a change of each parameter. */
+static const dirac_parameters forms[] = {
+    {0.137, 0.21, false, 0, 0},     {0.137, -0.21, true, 0, 0},  {0.137, 0.21, false, 1.3, 0.1},
+    {0.137, -0.21, false, 1.3, 0},  {0.137, 0, false, 1.3, 0},   {0.137, 0.21, true, 1.3, 0},
+    {0.137, -0.21, true, 1.3, 0.1}, {0.137, 0, true, 1.3, -0.1}, {0.137, 0, true, -0.8, 0},
+    {0.11, 0, true, -0.8, 0},
+};
 
 /* For tests that need several plain hops; no two neighbours of a site coincide. */
 static const coordinates small_extent = {{4, 6, 4, 4}};
@@ -104,7 +111,7 @@ static void the_terms_that_ride_with_a_hop_match(void **state)
         double norm2;
         hopping_apply(f->H, out, in,
                       (hop_terms){on_hop, on_self, place == OVER_SELF ? out : self,
-                                  place == OVER_ADDEND ? out : addend, &norm2});
+                                  place == OVER_ADDEND ? out : addend, .norm2 = &norm2});
         assert_below(plain_deviation(out, expected), hop_bound(f));
         assert_below(fabs(sqrt(norm2) / plain_norm(expected) - 1), hop_bound(f));
     }
@@ -117,23 +124,44 @@ static field *apply(fixture *f, dirac A, const field *in)
     return out;
 }
 
+/* The clover term adds six products to a component, and its inverse has a condition number below
+ * 2, so the bound of a hop serves. */
+static void assert_operator_matches(fixture *f, dirac_parameters quark)
+{
+    const dirac D = dirac_d(f->H, quark), Q = dirac_q(f->H, quark);
+    const field *in = fixture_gaussian(f, dirac_parity(quark));
+    const plain_field expected = plain_d(f, quark, plain_of(f, in));
+    assert_below(plain_deviation(apply(f, D, in), expected), hop_bound(f));
+    assert_below(plain_deviation(apply(f, Q, in), plain_gamma5(f, expected)), hop_bound(f));
+
+    field *r = fixture_gaussian(f, dirac_parity(quark));
+    const plain_field residual =
+        plain_combine(f, chiral_number(1, 0), plain_of(f, r), chiral_number(-0.6, 0), expected);
+    const double rr = linop_subtract(&D.op, r, r, 0.6, in);
+    assert_below(plain_deviation(r, residual), hop_bound(f));
+    assert_below(fabs(sqrt(rr) / plain_norm(residual) - 1), hop_bound(f));
+}
+
 static void the_operator_matches(void **state)
 {
-    fixture *f = *state;
-    fixture_set_lattice(f, small_extent);
-    for (const dirac_parameters *quark = forms; quark < forms + ROWS(forms); quark++) {
-        const dirac D = dirac_d(f->H, *quark), Q = dirac_q(f->H, *quark);
-        const field *in = fixture_gaussian(f, dirac_parity(*quark));
-        const plain_field expected = plain_d(f, *quark, plain_of(f, in));
-        assert_below(plain_deviation(apply(f, D, in), expected), hop_bound(f));
-        assert_below(plain_deviation(apply(f, Q, in), plain_gamma5(f, expected)), hop_bound(f));
+    fixture_set_lattice(*state, small_extent);
+    for (size_t i = 0; i < ROWS(forms); i++)
+        assert_operator_matches(*state, forms[i]);
+}
 
-        field *r = fixture_gaussian(f, dirac_parity(*quark));
-        const plain_field residual =
-            plain_combine(f, chiral_number(1, 0), plain_of(f, r), chiral_number(-0.6, 0), expected);
-        const double rr = linop_subtract(&D.op, r, r, 0.6, in);
-        assert_below(plain_deviation(r, residual), hop_bound(f));
-        assert_below(fabs(sqrt(rr) / plain_norm(residual) - 1), hop_bound(f));
+/* The determinant comes first, in double precision, and must not make the other precisions seem up
+ * to date. Each site's logarithm carries a rounding for each of 24 factors. */
+static void the_clover_term_and_its_determinant_follow_the_links(void **state)
+{
+    fixture *f = *state;
+    fixture_set_lattice(f, (coordinates){{2, 6, 2, 6}});
+    const dirac_parameters quark = {0.137, -0.21, true, 1.3, 0.1};
+    const dirac Q = dirac_q(f->H, quark);
+    for (int moves = 0; moves < 2; moves++) {
+        assert_below(fabs(dirac_even_log_det(&Q) - plain_even_log_det(f, quark)),
+                     24 * DBL_EPSILON * f->lat->volume / 2);
+        assert_operator_matches(f, quark);
+        links_move(f->links, 0.3, fixture_momenta(f));
     }
 }
 
@@ -150,7 +178,8 @@ static void the_adjoint_flips_the_twisted_mass(void **state)
 {
     fixture *f = *state;
     for (const dirac_parameters *quark = forms; quark < forms + ROWS(forms); quark++) {
-        const dirac_parameters flipped = {quark->kappa, -quark->twist, quark->even_odd};
+        const dirac_parameters flipped = {quark->kappa, -quark->twist, quark->even_odd, quark->csw,
+                                          -quark->rho};
         const dirac D = dirac_d(f->H, *quark), Q = dirac_q(f->H, *quark);
         const field *a = fixture_gaussian(f, dirac_parity(*quark));
         field *image = apply(f, dirac_q(f->H, flipped), a);
@@ -183,24 +212,17 @@ static void the_operator_is_gauge_covariant(void **state)
         field *psi = fixture_gaussian(f, dirac_parity(*quark));
         const plain_field expected = gauge_rotated(f, g, apply(f, D, psi));
 
-        const plain_field U = plain_of(f, f->links);
-        for (int64_t n = 0; n < f->lat->volume * AXES; n++) {
-            const int64_t x = n / AXES, y = plain_neighbour(U.extent, x, (int)(n % AXES), 1);
-            U.link[n] = plain_product(plain_product(g.link[x * AXES], U.link[n]),
-                                      plain_adjoint(g.link[y * AXES]));
-        }
-        plain_store(f->links, U);
+        plain_gauge_transform(f, f->links, g);
         plain_store(psi, gauge_rotated(f, g, psi));
         assert_below(plain_deviation(apply(f, D, psi), expected), 3 * hop_bound(f));
     }
 }
 
 /* If D psi = eta, the odd sites of psi solve the reduced system and give back the even ones. */
-static void the_even_odd_form_is_equivalent_to_the_full_one(void **state)
+static void assert_forms_are_equivalent(fixture *f, double twist, double csw)
 {
-    fixture *f = *state;
-    const dirac full = dirac_d(f->H, (dirac_parameters){0.137, 0.21, false});
-    const dirac schur = dirac_d(f->H, (dirac_parameters){0.137, 0.21, true});
+    const dirac full = dirac_d(f->H, (dirac_parameters){0.137, twist, false, .csw = csw});
+    const dirac schur = dirac_d(f->H, (dirac_parameters){0.137, twist, true, .csw = csw});
     field *psi = fixture_gaussian(f, PARITY_BOTH), *source = fixture_spinor(f, PARITY_ODD);
     const field *eta = apply(f, full, psi);
     const plain_field solution = plain_of(f, psi);
@@ -212,6 +234,13 @@ static void the_even_odd_form_is_equivalent_to_the_full_one(void **state)
     field_zero(field_part(psi, PARITY_EVEN));
     dirac_complete_solution(&schur, psi, eta);
     assert_below(plain_deviation(psi, solution), 2 * hop_bound(f));
+}
+
+static void the_even_odd_form_is_equivalent_to_the_full_one(void **state)
+{
+    assert_forms_are_equivalent(*state, 0.21, 0);
+    assert_forms_are_equivalent(*state, 0.21, 1.3);
+    assert_forms_are_equivalent(*state, -0.21, 1.3);
 }
 
 /* On unit links D(p) = m + i sum_a s_a gamma_a, with m = 1 - 2 kappa sum_mu cos p_mu,
@@ -264,9 +293,10 @@ static void the_free_propagator_is_that_of_momentum_space(void **state)
     const coordinates source = {{1, 4, 2, 3}};
     const double residual = 1e-13;
     field *eta = fixture_spinor(f, PARITY_BOTH), *psi = fixture_spinor(f, PARITY_BOTH);
-    for (size_t i = 0; i < ROWS(forms); i++) {
+    for (size_t i = 0; forms[i].csw == 0; i++) {
         source_point(eta, source, i ? 2 : 10);
-        const solver_parameters how = {SOLVER_CG, residual * residual, false, 1000};
+        const solver_parameters how = {SOLVER_CG, residual * residual, false,
+                                       .max_iterations = 1000};
         assert_true(solver_propagate(f->H, forms[i], psi, eta, how).converged);
         const plain_field expected = free_propagator(f, forms[i], plain_of(f, eta), source);
         assert_below(plain_distance(f, plain_of(f, psi), expected),
@@ -283,6 +313,7 @@ int main(int argc, char **argv)
         EACH_PRECISION(the_hop_follows_the_links_even_off_the_group),
         EACH_PRECISION(the_terms_that_ride_with_a_hop_match),
         EACH_PRECISION(the_operator_matches),
+        EACH_PRECISION(the_clover_term_and_its_determinant_follow_the_links),
         EACH_PRECISION(the_adjoint_flips_the_twisted_mass),
         EACH_PRECISION(the_operator_is_gauge_covariant),
         EACH_PRECISION(the_even_odd_form_is_equivalent_to_the_full_one),

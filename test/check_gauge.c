@@ -6,32 +6,20 @@
 /* The mean over sites of Re tr / 3 around a loop of one step along mu and `length` along nu. */
 static double mean_loop(plain_field U, int mu, int nu, int length)
 {
-    const struct {
-        int axis, sign, steps;
-    } sides[] = {{mu, 1, 1}, {nu, 1, length}, {mu, -1, 1}, {nu, -1, length}};
+    const plain_side sides[] = {{mu, 1}, {nu, length}, {mu, -1}, {nu, -length}};
     double sum = 0;
-    for (int64_t start = 0; start < coordinates_volume(U.extent); start++) {
-        plain_matrix loop = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-        int64_t x = start;
-        for (size_t s = 0; s < ROWS(sides); s++)
-            for (int step = 0; step < sides[s].steps; step++) {
-                const int64_t y = plain_neighbour(U.extent, x, sides[s].axis, sides[s].sign);
-                const plain_matrix link =
-                    U.link[(sides[s].sign > 0 ? x : y) * AXES + sides[s].axis];
-                loop = plain_product(loop, sides[s].sign > 0 ? link : plain_adjoint(link));
-                x = y;
-            }
-        sum += creal(loop.at[0][0] + loop.at[1][1] + loop.at[2][2]) / 3;
-    }
+    for (int64_t start = 0; start < coordinates_volume(U.extent); start++)
+        sum += creal(plain_trace(plain_path(U, start, sides, ROWS(sides)))) / 3;
     return sum / coordinates_volume(U.extent);
 }
 
 static loop_averages plain_loops(plain_field U)
 {
     loop_averages mean = {0};
-    for (int mu = 0; mu < AXES; mu++)
+    for (int mu = 0, plane = 0; mu < AXES; mu++)
         for (int nu = mu + 1; nu < AXES; nu++) {
             const double plaquette = mean_loop(U, mu, nu, 1);
+            mean.oriented[plane++] = plaquette;
             mean.plaquette += plaquette / 6;
             mean.temporal_plaquette += mu == AXIS_T ? plaquette / 3 : 0;
             mean.rectangle += (mean_loop(U, mu, nu, 2) + mean_loop(U, nu, mu, 2)) / 12;
@@ -45,6 +33,8 @@ static void assert_loops(loop_averages found, loop_averages expected)
     assert_below(fabs(found.plaquette - expected.plaquette), 6 * DBL_EPSILON);
     assert_below(fabs(found.temporal_plaquette - expected.temporal_plaquette), 6 * DBL_EPSILON);
     assert_below(fabs(found.rectangle - expected.rectangle), 6 * DBL_EPSILON);
+    for (int plane = 0; plane < PLANES; plane++)
+        assert_below(fabs(found.oriented[plane] - expected.oriented[plane]), 6 * DBL_EPSILON);
 }
 
 static void loops_match(void **state)
@@ -59,7 +49,7 @@ static void loops_match(void **state)
         assert_loops(loops_measure(f->links, false), expected);
     }
     links_set_unit(f->links);
-    assert_loops(loops_measure(f->links, true), (loop_averages){1, 1, 1});
+    assert_loops(loops_measure(f->links, true), (loop_averages){1, 1, 1, {1, 1, 1, 1, 1, 1}});
 }
 
 static void the_action_weighs_each_kind_of_loop(void **state)
@@ -69,7 +59,7 @@ static void the_action_weighs_each_kind_of_loop(void **state)
     const gauge_action action = {.beta = 1.9, .c1 = -0.331, .anisotropy = 0.2};
     const double plaquettes = 3 * 1.2 * temporal + 3 * 0.8 * spatial;
     const double expected = -1.9 * 100 * ((1 + 8 * 0.331) * plaquettes - 12 * 0.331 * rectangle);
-    const loop_averages loops = {(temporal + spatial) / 2, temporal, rectangle};
+    const loop_averages loops = {(temporal + spatial) / 2, temporal, .rectangle = rectangle};
     assert_below(fabs(loops_action(action, loops, 100) / expected - 1), 10 * DBL_EPSILON);
 }
 

@@ -23,8 +23,9 @@ enum { SCHEMES = ROWS(schemes) };
 /* One timescale has the gauge action alone; a second adds two quarks, split in two monomials. */
 static dynamics *dynamics_of(fixture *f, integrator_parameters integrator)
 {
-    const solver_parameters how = {SOLVER_CG, 1e-24, true, 1000};
-    const dirac_parameters light = {0.13, 0.1, true}, heavy = {0.13, 0.5, true};
+    const solver_parameters how = {SOLVER_CG, 1e-24, true, .max_iterations = 1000};
+    const dirac_parameters light = {0.13, 0.1, .even_odd = true},
+                           heavy = {0.13, 0.5, .even_odd = true};
     const monomial_parameters monomials[] = {
         {MONOMIAL_GAUGE, "gauge", 0, .gauge = {5.7, 0, 0}},
         {MONOMIAL_DET, "det", 1, .quark = heavy, .force = how, .acceptance = how},

@@ -16,21 +16,29 @@ static monomial *monomial_of(fixture *f, monomial_parameters parameters)
     return fixture_own(f, monomial_new(&parameters, f->links, f->H), release_monomial);
 }
 
-enum { DETERMINANTS = 8 };
+enum { DETERMINANTS = 16 };
 
-/* DET and DETRATIO, with and without even/odd, with both signs of the twist. */
+/* DET and DETRATIO, with and without even/odd, with both signs of the twist, and then the same
+ * with a clover term, where the operators of a ratio differ in rho alone. */
 static monomial_parameters determinant(int variant)
 {
     const bool even_odd = variant & 2;
     const double sign = variant & 4 ? -1 : 1;
-    const solver_parameters how = {SOLVER_CG, 1e-26, true, 1000};
-    return (monomial_parameters){.type = variant & 1 ? MONOMIAL_DETRATIO : MONOMIAL_DET,
-                                 .name = "quark",
-                                 .quark = {0.14, 0.1 * sign, even_odd},
-                                 .denominator = {0.12, 0.4 * sign, even_odd},
-                                 .heatbath = how,
-                                 .force = how,
-                                 .acceptance = how};
+    const solver_parameters how = {SOLVER_CG, 1e-26, true, .max_iterations = 1000};
+    monomial_parameters parameters = {.type = variant & 1 ? MONOMIAL_DETRATIO : MONOMIAL_DET,
+                                      .name = "quark",
+                                      .quark = {0.14, 0.1 * sign, .even_odd = even_odd},
+                                      .denominator = {0.12, 0.4 * sign, .even_odd = even_odd},
+                                      .heatbath = how,
+                                      .force = how,
+                                      .acceptance = how};
+    if (variant & 8) {
+        parameters.quark.csw = 1.3;
+        parameters.denominator = parameters.quark;
+        parameters.quark.rho = 0.05 * sign;
+        parameters.denominator.rho = 0.3 * sign;
+    }
+    return parameters;
 }
 
 static double heatbath(fixture *f, monomial *m)
@@ -116,8 +124,9 @@ static void the_force_is_the_gradient_with_bicgstab_and_a_history(void **state)
     assert_force_is_the_gradient(*state, parameters);
 }
 
-/* The heatbath reports |eta|^2 of its own draw. The action finds that again, to first order in the
- * residual of the heatbath's solve, 1e-13, times a condition number near 10. */
+/* The heatbath reports |eta|^2 of its own draw, less the logarithm of the even sites' determinant
+ * for a DET. The action finds that again, to first order in the residual of the heatbath's solve,
+ * 1e-13, times a condition number near 10. */
 static void the_action_after_a_heatbath_is_the_norm_of_the_noise(void **state)
 {
     fixture *f = *state;
@@ -126,8 +135,11 @@ static void the_action_after_a_heatbath_is_the_norm_of_the_noise(void **state)
         monomial *m = monomial_of(f, determinant(variant));
         field *eta = fixture_spinor(f, dirac_parity(m->parameters.quark));
         random_spinor(eta, &f->stream, f->draws);
-        assert_exactly(heatbath(f, m), field_norm2(eta));
-        assert_below(fabs(action_of(m) / field_norm2(eta) - 1), 1e-12);
+        const dirac Q = dirac_q(f->H, m->parameters.quark);
+        const double expected =
+            field_norm2(eta) - (m->parameters.type == MONOMIAL_DET ? dirac_even_log_det(&Q) : 0);
+        assert_exactly(heatbath(f, m), expected);
+        assert_below(fabs(action_of(m) / expected - 1), 1e-12);
         assert_true(m->tally.action_iterations > 0 && m->tally.force_iterations == 0);
     }
 }

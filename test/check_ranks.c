@@ -11,6 +11,9 @@
 
 #include "integrators/trajectory.h"
 #include "io/scidac.h"
+#include "lattice/sources.h"
+#include "measurements/correlators.h"
+#include "measurements/flow.h"
 #include "solvers/solver.h"
 #include "test/check.h"
 
@@ -129,9 +132,10 @@ static void both_generators(fixture *f, digest *d)
 static void a_mixed_precision_solve(fixture *f, digest *d)
 {
     field *psi = fixture_spinor(f, PARITY_BOTH);
-    const solve_result result = solver_propagate(f->H, (dirac_parameters){0.04, 0.3, true}, psi,
-                                                 fixture_gaussian(f, PARITY_BOTH),
-                                                 (solver_parameters){SOLVER_CG, 1e-12, true, 100});
+    const solve_result result =
+        solver_propagate(f->H, (dirac_parameters){0.04, 0.3, .even_odd = true}, psi,
+                         fixture_gaussian(f, PARITY_BOTH),
+                         (solver_parameters){SOLVER_CG, 1e-12, true, .max_iterations = 100});
     d->failed |= !result.converged || result.fell_back;
     digest_field(d, psi);
     digest_number(d, result.residual2);
@@ -150,12 +154,12 @@ static void loops_and_their_force(fixture *f, digest *d)
 
 static void a_trajectory_with_fermions(fixture *f, digest *d)
 {
-    const solver_parameters how = {SOLVER_CG, 1e-5, true, 100};
-    const monomial_parameters monomials[] = {{MONOMIAL_GAUGE, "gauge", 0, .gauge = {5.7, 0, 0}},
-                                             {MONOMIAL_DETRATIO, "ratio", 1,
-                                              .quark = {0.04, 0.3, true},
-                                              .denominator = {0.03, 0.6, true}, .heatbath = how,
-                                              .force = how, .acceptance = how, .history = 1}};
+    const solver_parameters how = {SOLVER_CG, 1e-5, true, .max_iterations = 100};
+    const monomial_parameters monomials[] = {
+        {MONOMIAL_GAUGE, "gauge", 0, .gauge = {5.7, 0, 0}},
+        {MONOMIAL_DETRATIO, "ratio", 1, .quark = {0.04, 0.3, .even_odd = true},
+         .denominator = {0.03, 0.6, .even_odd = true}, .heatbath = how, .force = how,
+         .acceptance = how, .history = 1}};
     const timescale_parameters leap = {SCHEME_LEAPFROG, 1, 0};
     dynamics *md = fixture_dynamics(f, monomials, 2, (integrator_parameters){0.1, 2, {leap, leap}});
     trajectory_result result;
@@ -163,6 +167,63 @@ static void a_trajectory_with_fermions(fixture *f, digest *d)
     d->failed |= !trajectory_run(md, &f->stream, (trajectory_options){true, false}, &result, &why);
     digest_field(d, f->links);
     digest_number(d, result.dH);
+}
+
+static void the_clover_operator_and_its_forces(fixture *f, digest *d)
+{
+    const dirac Q = dirac_q(f->H, (dirac_parameters){0.137, -0.21, true, 1.3, 0.1});
+    const field *left = fixture_gaussian(f, PARITY_ODD), *right = fixture_gaussian(f, PARITY_ODD);
+    field *force = fixture_momenta(f);
+    dirac_add_derivative(&Q, force, 0.3, left, right);
+    dirac_add_even_log_det_derivative(&Q, force, -0.7);
+    digest_field(d, force);
+    digest_number(d, dirac_even_log_det(&Q));
+    for (f->precision = 0; f->precision < PRECISIONS; f->precision++) {
+        field *out = fixture_spinor(f, PARITY_ODD);
+        linop_apply(&Q.op, out, fixture_gaussian(f, PARITY_ODD));
+        digest_field(d, out);
+    }
+}
+
+static void polyakov_loops(fixture *f, digest *d)
+{
+    for (int axis = 0; axis < AXES; axis++) {
+        const complex_factor loop = loops_polyakov(f->links, axis);
+        digest_number(d, loop.re);
+        digest_number(d, loop.im);
+    }
+}
+
+static void the_flow(fixture *f, digest *d)
+{
+    int count;
+    const flow_point *point = fixture_own(f, flow_measure(&count, f->links, 0.02, 0.02), free);
+    digest_number(d, count);
+    digest_number(d, point->plaquette);
+    digest_number(d, point->clover_energy);
+    digest_number(d, point->w);
+    digest_number(d, point->charge);
+}
+
+static void correlators_from_both_generators(fixture *f, digest *d)
+{
+    field *eta = fixture_spinor(f, PARITY_BOTH);
+    for (int generator = RANDOM_PHILOX; generator <= RANDOM_RANLUX; generator++) {
+        measurement_parameters m = {.quark = {0.04, 0.3, true, .csw = 1.3},
+                                    .solver = {SOLVER_CG, 1e-5, true, .max_iterations = 100}};
+        random_stream stream = random_start((random_parameters){generator, 123456, 1}, 5);
+        for (m.axis = AXIS_T; m.axis < AXES; m.axis += AXES - 1) { /* t and z */
+            const int extent = f->lat->extent.at[m.axis];
+            slice_source source = {.axis = m.axis, .number = 5, .sample = 1};
+            source.slice = source_choose_slice(&stream, extent, source);
+            source_slice_noise(eta, generator, 123456, source);
+            digest_field(d, eta);
+            double *correlator = fixture_memory(f, extent, CHANNELS * sizeof(double));
+            d->failed |= !correlators_measure(correlator, f->H, &m, eta, source.slice).converged;
+            for (int i = 0; i < CHANNELS * extent; i++)
+                digest_number(d, correlator[i]);
+        }
+    }
 }
 
 /* Only the field and its checksum are written: the other records of a gauge file have a date. */
@@ -202,6 +263,10 @@ static const struct {
     COMPUTATION(a_mixed_precision_solve),
     COMPUTATION(loops_and_their_force),
     COMPUTATION(a_trajectory_with_fermions),
+    COMPUTATION(the_clover_operator_and_its_forces),
+    COMPUTATION(polyakov_loops),
+    COMPUTATION(the_flow),
+    COMPUTATION(correlators_from_both_generators),
     COMPUTATION(a_written_field),
 };
 enum { COMPUTATIONS = ROWS(computations) };

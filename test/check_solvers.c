@@ -32,7 +32,7 @@ static problem problem_new(fixture *f, dirac_parameters quark)
                  .Q = dirac_q(f->H, quark),
                  .x = fixture_field(f, shape),
                  .b = fixture_field(f, shape),
-                 .how = {SOLVER_CG, squared_tolerance, true, AMPLE_ITERATIONS}};
+                 .how = {SOLVER_CG, squared_tolerance, true, .max_iterations = AMPLE_ITERATIONS}};
     field_zero(p.x);
     random_spinor(p.b, &f->stream, f->draws++);
     p.goal = (solve_goal){squared_tolerance * field_norm2(p.b), AMPLE_ITERATIONS, f->precision};
@@ -41,7 +41,7 @@ static problem problem_new(fixture *f, dirac_parameters quark)
 
 static problem usual_problem(fixture *f)
 {
-    return problem_new(f, (dirac_parameters){0.16, 0.05, true});
+    return problem_new(f, (dirac_parameters){0.16, 0.05, .even_odd = true});
 }
 
 static solve_result run(const problem *p, krylov_method method)
@@ -73,7 +73,8 @@ static void each_method_reaches_its_true_residual(void **state)
 {
     for (int even_odd = 0; even_odd < 2; even_odd++)
         for (int method = 0; method < METHODS; method++) {
-            const problem p = problem_new(*state, (dirac_parameters){0.16, 0.05, even_odd});
+            const problem p =
+                problem_new(*state, (dirac_parameters){0.16, 0.05, .even_odd = even_odd});
             assert_solved(*state, &p, method, run(&p, method));
         }
 }
@@ -152,7 +153,7 @@ static void the_named_method_solves_both_systems_by_itself(void **state)
         for (int normal = 0; normal < 2; normal++) {
             problem p = usual_problem(*state);
             p.how = (solver_parameters){method, normal ? squared_tolerance : p.goal.residual2,
-                                        normal, AMPLE_ITERATIONS};
+                                        normal, .max_iterations = AMPLE_ITERATIONS};
             const solve_result result =
                 (normal ? solver_invert_normal : solver_invert)(&p.Q, p.x, p.b, p.how);
             assert_solved(*state, &p, normal ? BY_CG_NORMAL : BY_CG_DIRECT, result);
@@ -180,7 +181,7 @@ static void cg_finishes_a_solve_that_ran_out_of_iterations(void **state)
 /* Far beyond the critical kappa, the spectrum of D surrounds the origin. */
 static void cg_takes_over_where_bicgstab_cannot_converge(void **state)
 {
-    problem p = problem_new(*state, (dirac_parameters){0.5, 0.3, false});
+    problem p = problem_new(*state, (dirac_parameters){0.5, 0.3, .even_odd = false});
     p.how.method = SOLVER_BICGSTAB;
     const solve_result result = solver_invert(&p.Q, p.x, p.b, p.how);
     assert_solved(*state, &p, BY_CG_DIRECT, result);
@@ -191,9 +192,9 @@ static void cg_takes_over_where_bicgstab_cannot_converge(void **state)
 static void a_point_source_is_solved_at_any_scale(void **state)
 {
     fixture *f = *state;
-    problem p = problem_new(f, (dirac_parameters){0.16, 0.05, false});
+    problem p = problem_new(f, (dirac_parameters){0.16, 0.05, .even_odd = false});
     for (int variant = 0; variant < 4; variant++) {
-        const dirac_parameters quark = {p.quark.kappa, p.quark.twist, variant % 2};
+        const dirac_parameters quark = {p.quark.kappa, p.quark.twist, .even_odd = variant % 2};
         p.how.method = variant / 2 ? SOLVER_BICGSTAB : SOLVER_CG;
         source_point(p.b, (coordinates){{5, 2, 1, 3}}, 7);
         const solve_result usual = solver_propagate(f->H, quark, p.x, p.b, p.how);

@@ -105,6 +105,50 @@ plain_matrix plain_adjoint(plain_matrix a)
     return c;
 }
 
+double complex plain_trace(plain_matrix a)
+{
+    return a.at[0][0] + a.at[1][1] + a.at[2][2];
+}
+
+plain_matrix plain_path(plain_field U, int64_t site, const plain_side *sides, int count)
+{
+    plain_matrix path = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    for (const plain_side *side = sides; side < sides + count; side++)
+        for (int step = 0; step < abs(side->steps); step++) {
+            const bool forward = side->steps > 0;
+            const int64_t next = plain_neighbour(U.extent, site, side->axis, forward ? 1 : -1);
+            const plain_matrix link = U.link[(forward ? site : next) * AXES + side->axis];
+            path = plain_product(path, forward ? link : plain_adjoint(link));
+            site = next;
+        }
+    return path;
+}
+
+plain_matrix plain_strength(plain_field U, int64_t site, int mu, int nu)
+{
+    /* Each leaf takes four successive sides. */
+    const plain_side sides[] = {{mu, 1}, {nu, 1}, {mu, -1}, {nu, -1}, {mu, 1}, {nu, 1}, {mu, -1}};
+    plain_matrix sum = {0};
+    for (int first = 0; first < 4; first++) {
+        const plain_matrix leaf = plain_path(U, site, sides + first, 4);
+        for (int i = 0; i < PLAIN_COLOURS; i++)
+            for (int j = 0; j < PLAIN_COLOURS; j++)
+                sum.at[i][j] += leaf.at[i][j] - conj(leaf.at[j][i]);
+    }
+    return sum;
+}
+
+void plain_gauge_transform(fixture *f, field *links, plain_field g)
+{
+    const plain_field U = plain_of(f, links);
+    for (int64_t n = 0; n < f->lat->volume * AXES; n++) {
+        const int64_t x = n / AXES, y = plain_neighbour(U.extent, x, (int)(n % AXES), 1);
+        U.link[n] = plain_product(plain_product(g.link[x * AXES], U.link[n]),
+                                  plain_adjoint(g.link[y * AXES]));
+    }
+    plain_store(links, U);
+}
+
 plain_spinor plain_rotate(const plain_matrix *U, const plain_spinor *psi)
 {
     plain_spinor out;
@@ -223,15 +267,95 @@ plain_field plain_hop(fixture *f, plain_field in)
     return out;
 }
 
+/* The last column is for a right-hand side. */
+typedef struct {
+    double complex at[PLAIN_COMPONENTS][PLAIN_COMPONENTS + 1];
+} site_matrix;
+
+/* A = 1 + i twist gamma5 - kappa csw / 8 sum_{mu < nu} gamma_mu gamma_nu (C - C^+) */
+static site_matrix site_term(plain_field U, int64_t site, dirac_parameters quark)
+{
+    site_matrix A = {0};
+    for (int i = 0; i < PLAIN_COMPONENTS; i++)
+        A.at[i][i] = 1 + I * (i < PLAIN_COMPONENTS / 2 ? quark.twist : -quark.twist);
+    for (int mu = 0; quark.csw != 0 && mu < AXES; mu++)
+        for (int nu = mu + 1; nu < AXES; nu++) {
+            const plain_matrix F = plain_strength(U, site, mu, nu);
+            for (int j = 0; j < PLAIN_COMPONENTS; j++) {
+                plain_spinor column = {0};
+                for (int c = 0; c < PLAIN_COLOURS; c++)
+                    column.at[j / PLAIN_COLOURS][c] = F.at[c][j % PLAIN_COLOURS];
+                column = plain_gamma(nu, &column);
+                column = plain_gamma(mu, &column);
+                for (int i = 0; i < PLAIN_COMPONENTS; i++)
+                    A.at[i][j] -= quark.kappa * quark.csw / 8 *
+                                  column.at[i / PLAIN_COLOURS][i % PLAIN_COLOURS];
+            }
+        }
+    return A;
+}
+
+/* Gauss-Jordan elimination to a diagonal matrix. A is near 1, so it needs no pivoting. */
+static void eliminate(site_matrix *A)
+{
+    for (int k = 0; k < PLAIN_COMPONENTS; k++)
+        for (int i = 0; i < PLAIN_COMPONENTS; i++) {
+            const double complex factor = A->at[i][k] / A->at[k][k];
+            for (int j = k; i != k && j <= PLAIN_COMPONENTS; j++)
+                A->at[i][j] -= factor * A->at[k][j];
+        }
+}
+
+/* out = A in, and hopped = A^-1 hopped if that is given, on one site. */
+static void apply_site_term(site_matrix A, double complex *out, const double complex *in,
+                            double complex *hopped)
+{
+    for (int i = 0; i < PLAIN_COMPONENTS; i++)
+        for (int j = 0; j < PLAIN_COMPONENTS; j++)
+            out[i] += A.at[i][j] * in[j];
+    if (!hopped)
+        return;
+    for (int i = 0; i < PLAIN_COMPONENTS; i++)
+        A.at[i][PLAIN_COMPONENTS] = hopped[i];
+    eliminate(&A);
+    for (int i = 0; i < PLAIN_COMPONENTS; i++)
+        hopped[i] = A.at[i][PLAIN_COMPONENTS] / A.at[i][i];
+}
+
 plain_field plain_d(fixture *f, dirac_parameters quark, plain_field in)
 {
+    const plain_field U = gather(f->links), local = plain_zero(f, in);
     plain_field hopped = plain_hop(f, in);
-    if (quark.even_odd) {
-        const double complex z = quark.kappa / (1 + I * quark.twist);
-        hopped = plain_hop(f, plain_scale(f, chiral_twist(creal(z), cimag(z)), hopped));
+    for (int64_t n = 0; n < in.reals / 2; n += PLAIN_COMPONENTS) {
+        const int64_t site = 2 * n / in.site_reals;
+        const bool eliminated =
+            quark.even_odd && coordinates_parity(coordinates_of(site, in.extent)) == PARITY_EVEN;
+        apply_site_term(site_term(U, site, quark), local.number + n, in.number + n,
+                        eliminated ? hopped.number + n : NULL);
     }
-    return plain_combine(f, chiral_twist(1, quark.twist), in, chiral_number(-quark.kappa, 0),
-                         hopped);
+    free(U.real);
+    if (quark.even_odd)
+        hopped = plain_hop(f, plain_scale(f, chiral_number(quark.kappa, 0), hopped));
+    const chiral_factor one = chiral_number(1, 0);
+    return plain_combine(f, one, plain_combine(f, one, local, chiral_twist(0, quark.rho), in),
+                         chiral_number(-quark.kappa, 0), hopped);
+}
+
+double plain_even_log_det(fixture *f, dirac_parameters quark)
+{
+    const plain_field U = plain_of(f, f->links);
+    double sum = 0;
+    for (int64_t site = 0; site < f->lat->volume; site++) {
+        if (coordinates_parity(coordinates_of(site, U.extent)) != PARITY_EVEN)
+            continue;
+        site_matrix A = site_term(U, site, quark);
+        eliminate(&A);
+        double complex det = 1;
+        for (int i = 0; i < PLAIN_COMPONENTS; i++)
+            det *= A.at[i][i];
+        sum += 2 * log(cabs(det));
+    }
+    return sum;
 }
 
 plain_field plain_q(fixture *f, dirac_parameters quark, plain_field in)
@@ -242,5 +366,6 @@ plain_field plain_q(fixture *f, dirac_parameters quark, plain_field in)
 plain_field plain_q_adjoint(fixture *f, dirac_parameters quark, plain_field in)
 {
     quark.twist = -quark.twist;
+    quark.rho = -quark.rho;
     return plain_q(f, quark, in);
 }

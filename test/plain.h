@@ -42,6 +42,20 @@ plain_matrix plain_product(plain_matrix a, plain_matrix b);
 plain_matrix plain_adjoint(plain_matrix a);
 plain_spinor plain_rotate(const plain_matrix *U, const plain_spinor *psi);
 
+double complex plain_trace(plain_matrix a);
+
+/* The product of the links along a path from a site. */
+typedef struct {
+    int axis, steps; /* backward if negative */
+} plain_side;
+plain_matrix plain_path(plain_field U, int64_t site, const plain_side *sides, int count);
+
+/* C - C^+, for the clover C that turns from mu to nu. */
+plain_matrix plain_strength(plain_field U, int64_t site, int mu, int nu);
+
+/* U_mu(x) = g(x) U_mu(x) g(x + mu)^+, where g(x) is the link of `g` along t. */
+void plain_gauge_transform(fixture *f, field *links, plain_field g);
+
 /* sum += a psi */
 void plain_spinor_add(plain_spinor *sum, double complex a, const plain_spinor *psi);
 
@@ -62,6 +76,7 @@ plain_field plain_hop(fixture *f, plain_field in);
 plain_field plain_d(fixture *f, dirac_parameters quark, plain_field in);
 plain_field plain_q(fixture *f, dirac_parameters quark, plain_field in);
 plain_field plain_q_adjoint(fixture *f, dirac_parameters quark, plain_field in);
+double plain_even_log_det(fixture *f, dirac_parameters quark);
 
 /* pi theta_mu / L_mu, with tmLQCD's digits of pi. */
 double plain_boundary_angle(const fixture *f, int mu);

@@ -12,6 +12,7 @@ unit_tests = \
 	test/check_input_keys \
 	test/check_integrators \
 	test/check_linear \
+	test/check_measurements \
 	test/check_monomials \
 	test/check_random \
 	test/check_ranks \
@@ -35,6 +36,7 @@ test_check_input_LDADD = $(test_libraries)
 test_check_input_keys_LDADD = $(test_libraries)
 test_check_integrators_LDADD = $(test_libraries)
 test_check_linear_LDADD = $(test_libraries)
+test_check_measurements_LDADD = $(test_libraries)
 test_check_monomials_LDADD = $(test_libraries)
 test_check_random_LDADD = $(test_libraries)
 test_check_ranks_LDADD = $(test_libraries)
