@@ -6,7 +6,7 @@ static bool measure(chain *c, const dynamics *md, int64_t number, failure *why)
 {
     const run_description *run = &c->p->run;
     const measurement_job job = {
-        c->links, md->H, number, &c->state.stream, c->state.input_seed, .may_replace = true};
+        c->links, md->H, number, &c->state.stream, c->state.input_seed, .online = true};
     for (const measurement_parameters *m = run->observable; m < run->observable + run->observables;
          m++)
         if (number % m->frequency == 0 && !program_measure(c->p, m, job, why))

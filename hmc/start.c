@@ -87,14 +87,12 @@ static bool load_latest(chain *c, store_counter *counter, loaded_file *file, fai
     if (file_exists(c->p->ranks, numbered.text) && load(c, numbered.text, file, why) &&
         is_ahead(c, file, counter))
         counter->gauge_file = numbered;
-    else if (!names_a_checkpoint(counter))
-        return true;
-    else if (!load(c, counter->gauge_file.text, file, why))
+    else if (names_a_checkpoint(counter) && !load(c, counter->gauge_file.text, file, why))
         return false;
-    else if (!is_ahead(c, file, counter))
-        return true;
-    counter->store = file->state.store;
-    counter->trajectory = file->state.stream.trajectory;
+    if (names_a_checkpoint(counter) && is_ahead(c, file, counter)) {
+        counter->store = file->state.store;
+        counter->trajectory = file->state.stream.trajectory;
+    }
     return true;
 }
 
@@ -217,7 +215,7 @@ static bool rewind_histories(const chain *c, failure *why)
 static bool keep_foreign_checkpoint(const chain *c, failure *why)
 {
     file_name kept;
-    if (c->saved_before >= 0 || !file_exists(c->p->ranks, CHECKPOINT_FILE))
+    if (!file_exists(c->p->ranks, CHECKPOINT_FILE))
         return true;
     if (!file_keep(c->p->ranks, CHECKPOINT_FILE, &kept, why))
         return FAIL(why, "%s; give it another name", why->text);
@@ -245,7 +243,10 @@ bool chain_start(chain *c, program *p, failure *why)
         !has_room(c, why))
         return false;
 
-    if (!keep_foreign_checkpoint(c, why) || !store_counter_write(p->ranks, &counter, why))
+    const bool is_new = counter.trajectory == 0 ||
+                        (file.has_state && file.state.stream.trajectory != counter.trajectory);
+    if ((is_new && !keep_foreign_checkpoint(c, why)) ||
+        !store_counter_write(p->ranks, &counter, why))
         return false;
     if (counted < counter.trajectory)
         file_remove(p->ranks, checkpoint_exact_name(counted).text);

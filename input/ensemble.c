@@ -24,8 +24,8 @@ static bool read_and_measure(ensemble *e, field *links, random_stream *stream)
         return false;
     }
     program_say(p, 1, "%s: plaquette %14.12f\n", name.text, loops_measure(links, false).plaquette);
-    const measurement_job job = {
-        links, e->H, e->number, stream, p->run.random.seed, .may_replace = false};
+    const measurement_job job = {links,          e->H, e->number, stream, p->run.random.seed,
+                                 .online = false};
     for (int i = 0; i < p->run.observables; i++)
         if (!program_measure(p, &p->run.observable[i], job, &why))
             ensemble_add_failure(e, &why);

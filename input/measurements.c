@@ -33,9 +33,9 @@ static bool describe_correlators(measurement_parameters *m, const input_document
                       "NoSamples is over %d: lower it", MAX_SAMPLES);
 
     const input_block *first = input_next(document, input_general(document), SCOPE_OPERATORS);
-    if (!first)
-        return describe_general_quark(m, document, block);
     const input_scope usable = SCOPE_RANGE(BLOCK_WILSON, BLOCK_CLOVER);
+    if (!first || (pion_norm && !(usable & SCOPE_OF(first->type))))
+        return describe_general_quark(m, document, block);
     if (!(usable & SCOPE_OF(first->type)))
         return REFUSE(&document->log, first->line,
                       "%s uses the first operator: put one of %s before this one",
@@ -82,9 +82,10 @@ bool input_describe_measurements(run_description *run, const input_document *doc
             return false;
         for (int i = 0; i < run->observables; i++)
             if (run->observable[i].type == m.type && run->observable[i].axis == m.axis)
-                return REFUSE(&document->log, block->line,
-                              "an earlier %s writes the same files: remove one",
-                              input_block_names[block->type]);
+                return REFUSE(
+                    &document->log, block->line,
+                    "there is an earlier %s, and both could write the same files: remove one",
+                    input_block_names[block->type]);
         run->observable[run->observables++] = m;
     }
     return run->observables > 0 || program != PROGRAM_MEASURE ||

@@ -99,6 +99,13 @@ bool program_read_links(program *p, field *links, gauge_header *header, const ch
     const double start = clock_seconds();
     if (!gauge_file_read(links, header, path, why))
         return false;
+    if (!header->data.verified && header->had_checksum && p->run.io_checks) {
+        gauge_header_release(header);
+        return FAIL(why,
+                    "cannot read %s: its checksum is missing, so it may be cut short; to read it "
+                    "all the same, set DisableIOChecks = yes",
+                    path);
+    }
     if (!header->data.verified)
         program_say(p, 0, "note: %s has no checksum to verify\n", path);
     time_table_add(&p->times, start, "reading configurations");

@@ -49,18 +49,19 @@ static bool describe_mass(double *mass, const input_document *document, const in
     return true;
 }
 
+/* In the general section, tmLQCD writes "none" as a negative CSW. */
 static bool describe_clover(dirac_parameters *quark, const input_document *document,
                             const input_block *block)
 {
     if (!input_key_find("CSW", block->type))
         return true;
-    if (block->type == BLOCK_GENERAL) { /* where tmLQCD writes "none" as -1 */
+    if (block->type == BLOCK_GENERAL) {
         const double csw = input_real_or(block, "CSW", 0);
         quark->csw = csw > 0 ? csw : 0;
         return true;
     }
     const input_block *giver = input_find(block, "CSW") ? block : input_general(document);
-    if (!input_find(giver, "CSW"))
+    if (!input_find(giver, "CSW") || (giver != block && input_real(giver, "CSW") < 0))
         return REFUSE(
             &document->log, block->line,
             "%s needs a clover coefficient: add 'CSW = ...' to the block or to the general section",

@@ -39,13 +39,10 @@ bool gauge_file_read(field *links, gauge_header *header, const char *path, failu
     *header = (gauge_header){.xlf_info = copy_of_text(file, "xlf-info"),
                              .logical_name = copy_of_text(file, "ildg-data-lfn"),
                              .record_xml = copy_of_text(file, "scidac-record-xml")};
+    header->had_checksum = header->xlf_info || lime_find(file, "scidac-private-file-xml", NULL);
     const lime_record *record = find_links(file, lat);
     if (record)
         header->data = scidac_read(file, record, links);
-    /* The programs that write these records always add a checksum. */
-    if (!header->data.verified &&
-        (header->xlf_info || lime_find(file, "scidac-private-file-xml", NULL)))
-        lime_fail(file, "it is cut short: its checksum is missing");
     const int64_t off_group = lime_ok(file) ? links_count_off_group(links, unitarity_tolerance) : 0;
     if (off_group > 0)
         lime_fail(file, "%lld of its links are not in SU(3)", (long long)off_group);

@@ -7,6 +7,7 @@
 /* What a file says beside its links. Each text is NULL if it has none. */
 typedef struct {
     scidac_summary data;
+    bool had_checksum; /* its other records are those of programs that always write one */
     char *xlf_info;
     char *logical_name;
     char *record_xml; /* the writer's own description */

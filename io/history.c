@@ -11,9 +11,11 @@
 typedef struct {
     int64_t last;       /* the number on the last whole line */
     int64_t kept, size; /* bytes up to the last whole line before `next`, and in all */
+    history_match match;
 } survey;
 
-static survey survey_of(const comm *ranks, const char *path, int64_t next)
+/* `sought` is a line for trajectory `next`. */
+static survey survey_of(const comm *ranks, const char *path, int64_t next, const char *sought)
 {
     survey found = {.last = -1};
     FILE *file = comm_rank(ranks) == 0 ? fopen(path, "r") : NULL;
@@ -26,6 +28,8 @@ static survey survey_of(const comm *ranks, const char *path, int64_t next)
             found.last = number;
         if (whole && (numbered ? number < next : found.kept == found.size))
             found.kept = found.size + length;
+        if (numbered && number == next && found.match != HISTORY_HAS_LINE)
+            found.match = strcmp(line, sought) == 0 ? HISTORY_HAS_LINE : HISTORY_HAS_OTHER_LINE;
         found.size += length;
     }
     free(line);
@@ -37,12 +41,17 @@ static survey survey_of(const comm *ranks, const char *path, int64_t next)
 
 int64_t history_last(const comm *ranks, const char *path)
 {
-    return survey_of(ranks, path, 0).last;
+    return survey_of(ranks, path, 0, "").last;
+}
+
+history_match history_find(const comm *ranks, const char *path, const char *line)
+{
+    return survey_of(ranks, path, strtoll(line, NULL, 10), line).match;
 }
 
 bool history_rewind(const comm *ranks, const char *path, int64_t next, bool *dropped, failure *why)
 {
-    const survey found = survey_of(ranks, path, next);
+    const survey found = survey_of(ranks, path, next, "");
     *dropped = found.kept < found.size;
     if (!*dropped)
         return true;

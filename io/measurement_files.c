@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/checkpoint.h"
+#include "io/history.h"
 #include "io/text.h"
 #include "lattice/loops.h"
 #include "lattice/sources.h"
@@ -40,13 +42,20 @@ static bool make_way(const measurement_job *job, const char *path, const char *t
     const bool ok =
         old &&
         (strcmp(old, text) == 0 ||
-         (job->may_replace
+         (job->online
               ? file_append(ranks_of(job), file_name_of("%s.dropped", path).text, old, why)
               : FAIL(why,
                      "%s exists with other contents; move it away, or measure in another folder",
                      path)));
     free(old);
     return ok;
+}
+
+/* A chain numbers its lines by trajectory, and so runs ahead of its configurations' numbers. */
+static bool is_the_chains(const measurement_job *job, const char *path)
+{
+    return !job->online && file_exists(ranks_of(job), COUNTER_FILE) &&
+           history_last(ranks_of(job), path) > job->number;
 }
 
 /* These two take over the text. */
@@ -62,7 +71,16 @@ static bool write_file(const measurement_job *job, file_name name, char *text, f
 static bool append_line(const measurement_parameters *m, const measurement_job *job, char *line,
                         failure *why)
 {
-    const bool ok = file_append(ranks_of(job), measurement_history_file(m).text, line, why);
+    const comm *ranks = ranks_of(job);
+    const file_name name = measurement_history_file(m);
+    const history_match match = job->online ? HISTORY_LACKS : history_find(ranks, name.text, line);
+    bool ok = true;
+    if (match == HISTORY_HAS_OTHER_LINE ||
+        (match == HISTORY_LACKS && is_the_chains(job, name.text)))
+        ok = FAIL(why, "%s holds other results; move it away, or measure in another folder",
+                  name.text);
+    else if (match == HISTORY_LACKS)
+        ok = file_append(ranks, name.text, line, why);
     free(line);
     return ok;
 }
@@ -123,7 +141,8 @@ static bool record_correlators(const measurement_parameters *m, measurement_job 
                 ? write_correlators(m, job, i, correlator, why)
                 : FAIL(why,
                        "the solve for %s number %" PRId64
-                       " stopped at |r|^2 = %.2e after %d iterations; raise MaxSolverIterations",
+                       " stopped at |r|^2 = %.2e after %d iterations; raise MaxSolverIterations, "
+                       "in the first operator's block if there is one",
                        measurement_name(m->type), job->number, result.residual2, result.iterations);
     }
     free(correlator);

@@ -15,9 +15,9 @@ typedef struct {
     random_stream *stream; /* only its choice of slices advances */
     uint32_t input_seed;
 
-    /* A file of the same name with other contents is moved to NAME.dropped if this is set, and is a
-     * failure if not. */
-    bool may_replace;
+    /* Online, a file of the same name with other contents is moved to NAME.dropped. Offline, other
+     * results under the same number are a failure, and equal ones are not written twice. */
+    bool online;
     bool at_floor, fell_back; /* set if a solve was */
 } measurement_job;
 

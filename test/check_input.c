@@ -335,6 +335,7 @@ static const message errors[] = {
     {HMC("UseStoutSmearing = yes"), 1, "not available"},
     {FERMION("", "NDRAT", ""), 2, "use one of GAUGE, DET, DETRATIO"},
     {FERMION("", "CLOVERDET", "Kappa = 0.1"), 2, "needs a clover coefficient"},
+    {FERMION("CSW = -1", "CLOVERDET", "Kappa = 0.1"), 2, "needs a clover coefficient"},
     {HMC(MEASUREMENT("CORRELATORS", "")), 1, "CORRELATORS needs an operator"},
     {HMC(MEASUREMENT("CORRELATORS", "") OPERATOR("DBCLOVER", "")), 2, "uses the first operator"},
     {HMC(MEASUREMENT("GRADIENTFLOW", "") MEASUREMENT("GRADIENTFLOW", "")), 2, "the same files"},

@@ -57,6 +57,8 @@ test_a_checkpoint_cut_before_its_checksum_is_refused() {
     trajectories 2
     truncate -s $(($(grep -abo scidac-checksum conf.save | cut -d: -f1) - 16)) conf.save
     refused_untouched 'checksum is missing'
+    trajectories 1 'DisableIOChecks = yes'
+    says 'no checksum to verify'
 }
 
 test_a_new_chain_keeps_an_earlier_conf_save() {
@@ -64,6 +66,14 @@ test_a_new_chain_keeps_an_earlier_conf_save() {
     trajectories 2
     says 'kept as conf.save.1'
     same "conf.save.1" "$(<conf.save.1)" 'of another chain'
+}
+
+test_a_chain_numbered_afresh_keeps_its_start() {
+    trajectories 2
+    cp conf.save start && rm output.data
+    echo '0 0 conf.save' >nstore_counter
+    trajectories 2
+    same_fields conf.save.1 start
 }
 
 test_a_loose_force_stays_reversible() {

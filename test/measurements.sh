@@ -57,6 +57,8 @@ test_offline_equals_online() {
     cp online/conf.0000 conf.0002
     measuring_input 'InitialStoreCounter = 2' 'Measurements = 1'
     succeeds offline_measurement -f hmc.input
+    succeeds offline_measurement -f hmc.input
+    same "the line after two runs" "$(<polyakovloop_dir0)" "$(tail -n 1 online/polyakovloop_dir0)"
     local file
     for file in onlinemeas.s001.000002 pionnormcorrelator_finiteT.000002 gradflow.000002; do
         same "$file" "$(<"$file")" "$(<"online/$file")"
@@ -66,10 +68,10 @@ test_offline_equals_online() {
 test_offline_results_do_not_replace_online_ones() {
     measure_in . 3
     local before
-    before=$(fingerprint gradflow.000000)
+    before=$(fingerprint gradflow.000000 oriented* polyakov* pion*)
     measuring_input 'InitialStoreCounter = 0' 'Measurements = 1'
     is_refused 'gradflow.000000 exists with other contents' offline_measurement -f hmc.input
-    same "gradflow.000000" "$(fingerprint gradflow.000000)" "$before"
+    same "the files" "$(fingerprint gradflow.000000 oriented* polyakov* pion*)" "$before"
 }
 
 test_an_unconverged_correlator_is_not_written() {
