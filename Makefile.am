@@ -212,7 +212,9 @@ bin_invert_SOURCES = \
 	invert/reweight.c invert/reweight.h \
 	invert/source.c invert/source.h
 bin_offline_measurement_SOURCES = tools/offline_measurement.c
-bin_benchmark_SOURCES = tools/benchmark.c
+bin_benchmark_SOURCES = \
+	tools/benchmark/main.c \
+	tools/benchmark/stopwatch.c tools/benchmark/stopwatch.h
 bin_maxtwist_SOURCES = \
 	tools/maxtwist/check.c \
 	tools/maxtwist/command.h \

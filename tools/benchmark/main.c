@@ -1,6 +1,5 @@
 /* benchmark: the speed of the hopping term and of CG, beside the floor that memory sets. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "input/program.h"
 #include "lattice/linear.h"
@@ -8,9 +7,7 @@
 #include "lattice/random.h"
 #include "operators/dirac.h"
 #include "solvers/cg.h"
-
-enum { SAMPLES = 9 };
-static const double sample_seconds = 0.05;
+#include "tools/benchmark/stopwatch.h"
 
 /* Far more than any cache holds. */
 static const double stream_bytes = 512e6;
@@ -20,37 +17,6 @@ static const double roughness = 0.28;
 static const dirac_parameters twisted = {.kappa = 0.155, .twist = 0.01, .even_odd = true},
                               twisted_clover = {0.135, 0.01, true, .csw = 1.5};
 static const double relative_residual2 = 1e-20;
-
-typedef void task(void *context);
-
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* The clock of rank 0, so that all ranks make the same number of calls. */
-static double time_calls(const program *p, task *call, void *context, int calls)
-{
-    machine_wait(&p->lat->on);
-    const double start = clock_seconds();
-    for (int i = 0; i < calls; i++)
-        call(context);
-    machine_wait(&p->lat->on);
-    double seconds = clock_seconds() - start;
-    comm_broadcast(p->ranks, &seconds, sizeof seconds);
-    return seconds / calls;
-}
-
-static double median_seconds(const program *p, task *call, void *context)
-{
-    call(context);
-    const int calls = (int)ceil(sample_seconds / time_calls(p, call, context, 1));
-    double sample[SAMPLES];
-    for (int i = 0; i < SAMPLES; i++)
-        sample[i] = time_calls(p, call, context, calls);
-    qsort(sample, SAMPLES, sizeof *sample, ascending);
-    return sample[SAMPLES / 2];
-}
 
 static void read_field(void *pair)
 {

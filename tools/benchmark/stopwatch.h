@@ -1,0 +1,12 @@
+/* tools/benchmark/stopwatch.h: the time of a collective call. */
+#ifndef TOOLS_BENCHMARK_STOPWATCH_H
+#define TOOLS_BENCHMARK_STOPWATCH_H
+
+#include "input/program.h"
+
+typedef void task(void *context);
+
+/* Of one call, from half a second of them. All ranks get the same number. */
+double median_seconds(const program *p, task *call, void *context);
+
+#endif
