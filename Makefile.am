@@ -237,6 +237,7 @@ dist_doc_DATA = \
 	doc/hmc.md \
 	doc/input.md \
 	doc/invert.md \
+	doc/machines.md \
 	doc/measurements.md \
 	doc/multigrid.md \
 	doc/overlap.md \
