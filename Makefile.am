@@ -35,6 +35,7 @@ libmaxtwist_la_SOURCES = \
 	arch/record.c arch/record.h \
 	arch/shared_file.h \
 	arch/timing.c arch/timing.h \
+	arch/torus.h \
 	lattice/basis.c lattice/basis.h \
 	lattice/blocks.c lattice/blocks.h \
 	lattice/blocks_kernels.h \
@@ -68,6 +69,7 @@ libmaxtwist_la_SOURCES = \
 	lattice/stout.c lattice/stout.h \
 	lattice/su3_lanes.h \
 	lattice/tile_lanes.h \
+	lattice/torus_map.c lattice/torus_map.h \
 	operators/clover.c operators/clover.h \
 	operators/clover_kernels.h \
 	operators/clover_lanes.h \

@@ -27,6 +27,7 @@ unit_tests = \
 	test/check_reweighting \
 	test/check_solvers \
 	test/check_sums \
+	test/check_torus \
 	test/check_weights
 
 check_PROGRAMS = $(unit_tests) test/seed_files
@@ -65,6 +66,7 @@ test_check_ranks_LDADD = $(test_libraries)
 test_check_reweighting_LDADD = $(test_libraries)
 test_check_solvers_LDADD = $(test_libraries)
 test_check_sums_LDADD = $(test_libraries)
+test_check_torus_LDADD = $(test_libraries)
 test_check_weights_LDADD = $(test_libraries)
 test_seed_files_LDADD = $(test_libraries)
 endif
