@@ -23,7 +23,7 @@ bool chain_save(chain *c, const char *history_line, failure *why)
      */
     if (!chain_await_save(c, why) ||
         (kept && !(folder_may_write(c->p->ranks, c->state.store, c->saved_before >= 0, why) &&
-                   trajectory_links_are_sound(c->links, why))))
+                   dynamics_links_are_sound(c->links, why))))
         return false;
     const file_name name =
         kept ? checkpoint_numbered_name(c->state.store++) : file_name_of(CHECKPOINT_FILE);

@@ -133,6 +133,11 @@ bool dynamics_kept_group(int64_t off_group, failure *why)
            FAIL(why, "%" PRId64 " links are no longer in SU(3), or not finite", off_group);
 }
 
+bool dynamics_links_are_sound(const field *links, failure *why)
+{
+    return dynamics_kept_group(links_count_off_group(links, LINKS_LOOSEST_TOLERANCE), why);
+}
+
 static bool move_links(const motion *m, double step, const field *along)
 {
     const double start = clock_seconds();
@@ -167,7 +172,8 @@ static bool gradient_kick(const motion *m, int level, double length, double step
     field_copy(undisplaced, m->md->links);
     bool ok = add_force(m, level, force, 1) && move_links(m, -step * step / 24, force);
     field_release(force);
-    ok = ok && add_force(m, level, m->momenta, -length);
+    ok = ok && add_force(m, level, m->momenta, -length) &&
+         dynamics_links_are_sound(m->md->links, m->why); /* no later update will see them */
     if (ok)
         field_copy(m->md->links, undisplaced);
     field_release(undisplaced);

@@ -40,6 +40,9 @@ void dynamics_forget(dynamics *md);
 /* Fails unless this count of links outside SU(3) is 0. */
 bool dynamics_kept_group(int64_t off_group, failure *why);
 
+/* Whether all are finite, and as near to SU(3) as those of any gauge file that can be read. */
+bool dynamics_links_are_sound(const field *links, failure *why);
+
 /* Move the links and momenta through a time tau, of either sign. The pseudofermions must have been
  * drawn. It fails if a solve does, and leaves the links of that moment; or if a link leaves SU(3).
  */

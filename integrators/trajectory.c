@@ -5,11 +5,6 @@
 #include "lattice/linear.h"
 #include "lattice/links.h"
 
-bool trajectory_links_are_sound(const field *links, failure *why)
-{
-    return dynamics_kept_group(links_count_off_group(links, LINKS_LOOSEST_TOLERANCE), why);
-}
-
 static bool is_finite(const monomial *term, double action, failure *why)
 {
     return isfinite(action) ||
@@ -114,17 +109,19 @@ bool trajectory_run(dynamics *md, random_stream *stream, trajectory_options opti
     field *momenta = field_new_momenta(field_lattice(md->links));
     field *first_links = options.first_links ? options.first_links : field_borrow(md->links);
     field_copy(first_links, md->links);
-    bool ok = trajectory_links_are_sound(md->links, why) &&
+    bool ok = dynamics_links_are_sound(md->links, why) &&
               (!options.monitor_forces || monitor_forces(md, drawn, result, why)) &&
               refresh(md, momenta, &drawn, &result->start, why) &&
               propose(md, momenta, result, why) &&
-              (!options.check_reversibility || go_back(md, momenta, first_links, result, why));
+              (!options.check_reversibility || go_back(md, momenta, first_links, result, why)) &&
+              dynamics_links_are_sound(md->links, why); /* or damage would pass for a rejection */
     if (ok) {
         const double u = random_uniform(&drawn, PURPOSE_ACCEPTANCE);
         result->accepted = options.always_accept || exp(-result->dH) > u;
-        if (!result->accepted)
-            field_copy(md->links, first_links);
-        ok = trajectory_links_are_sound(md->links, why);
+    }
+    if (ok && !result->accepted) {
+        field_copy(md->links, first_links);
+        ok = dynamics_links_are_sound(md->links, why);
     }
     if (ok) {
         *stream = drawn;

@@ -38,7 +38,4 @@ typedef struct {
 bool trajectory_run(dynamics *md, random_stream *stream, trajectory_options options,
                     trajectory_result *result, failure *why);
 
-/* Whether all are finite, and as near to SU(3) as those of any gauge file that can be read. */
-bool trajectory_links_are_sound(const field *links, failure *why);
-
 #endif

@@ -1,5 +1,6 @@
 /* test/check_integrators.c: order, cost and reversibility of the schemes, and the accept step. */
 #include "integrators/trajectory.h"
+#include "lattice/linear.h"
 #include "lattice/links.h"
 #include "test/plain.h"
 
@@ -194,6 +195,64 @@ static void a_trajectory_that_is_not_finite_fails(void **state)
     assert_int_equal(f->stream.trajectory, 0);
 }
 
+typedef struct {
+    field *links;
+    int calls_left;
+} passing_fault;
+
+/* Before a force, as a fault of the memory would. */
+static bool wipe_links(void *context)
+{
+    passing_fault *fault = context;
+    if (fault->calls_left-- == 0)
+        field_zero(fault->links);
+    return false;
+}
+
+/* The displaced links of a force gradient are thrown away before any update could see them. */
+static void damage_before_any_force_fails_the_trajectory(void **state)
+{
+    fixture *f = *state;
+    fixture_set_lattice(f, (coordinates){{2, 2, 2, 2}});
+    const field *start = fixture_copy(f, f->links);
+    for (int s = 0; s < SCHEMES; s++) {
+        dynamics *md = dynamics_of(f, (integrator_parameters){0.1, 1, {schemes[s].timescale}});
+        for (int n = 0; n < schemes[s].forces + schemes[s].closing_forces; n++) {
+            passing_fault fault = {f->links, n};
+            md->interruption = (interruption){wipe_links, &fault};
+            trajectory_result result;
+            failure why;
+            assert_refused(trajectory_run(md, &f->stream,
+                                          (trajectory_options){.always_accept = true}, &result,
+                                          &why),
+                           why, "no longer in SU(3)");
+            field_copy(f->links, start);
+        }
+    }
+}
+
+static bool wipe_and_reject(monomial *m, double *action, failure *why)
+{
+    (void)why;
+    field_zero(m->phi);
+    m->phi = NULL;
+    *action = 1e9;
+    return true;
+}
+
+static void damage_does_not_pass_for_a_rejection(void **state)
+{
+    fixture *f = *state;
+    fixture_set_lattice(f, (coordinates){{2, 2, 2, 2}});
+    dynamics *md = dynamics_of(f, (integrator_parameters){0.1, 1, {schemes[0].timescale}});
+    md->monomial[0]->action = wipe_and_reject;
+    md->monomial[0]->phi = f->links;
+    trajectory_result result;
+    failure why;
+    assert_refused(trajectory_run(md, &f->stream, (trajectory_options){0}, &result, &why), why,
+                   "no longer in SU(3)");
+}
+
 static void monitored_forces_are_those_of_the_first_links(void **state)
 {
     fixture *f = *state;
@@ -229,6 +288,8 @@ int main(int argc, char **argv)
         ONCE(the_reversibility_check_leaves_the_chain_alone),
         ONCE(the_accept_step_follows_metropolis),
         ONCE(a_trajectory_that_is_not_finite_fails),
+        ONCE(damage_does_not_pass_for_a_rejection),
+        ONCE(damage_before_any_force_fails_the_trajectory),
     };
     return check_run(argc, argv, tests, ROWS(tests));
 }
