@@ -4,24 +4,44 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "io/text.h"
 
-/* A handler can reach nothing but a global. Blocking the signals and polling for them would not do:
- * libraries start threads before main, which would take them. */
-static volatile sig_atomic_t signalled = STOP_NEVER;
-
-static void note_signal(int number)
+/* The signals are blocked, so they stay pending, which serves as their flag. Threads that libraries
+ * have started earlier do not block them: one that is hit does so from then on, and passes it on.
+ */
+static void leave_pending(int number, siginfo_t *info, void *context)
 {
-    if (signalled != STOP_ON_SIGTERM)
-        signalled = number == SIGTERM ? STOP_ON_SIGTERM : STOP_ON_SIGUSR1;
+    (void)info;
+    sigaddset(&((ucontext_t *)context)->uc_sigmask, number);
+    kill(getpid(), number);
+}
+
+static void hold_signal(int number)
+{
+    const struct sigaction action = {.sa_sigaction = leave_pending,
+                                     .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigaction(number, &action, NULL);
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    pthread_sigmask(SIG_BLOCK, &set, NULL);
+}
+
+static stop_reason signalled(void)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    return sigismember(&pending, SIGTERM)   ? STOP_ON_SIGTERM
+           : sigismember(&pending, SIGUSR1) ? STOP_ON_SIGUSR1
+                                            : STOP_NEVER;
 }
 
 stop_watch stop_watch_begin(const program *p)
 {
-    const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
-    sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGUSR1, &action, NULL);
+    hold_signal(SIGTERM);
+    hold_signal(SIGUSR1);
 
     const char *text = getenv("SLURM_JOB_END_TIME");
     int64_t end;
@@ -49,12 +69,12 @@ static bool agree(stop_watch *watch, stop_reason by_signal, double seconds_neede
 
 bool stop_before_trajectory(stop_watch *watch)
 {
-    return watch->reason != STOP_NEVER || agree(watch, signalled, 1.1 * watch->longest_step);
+    return watch->reason != STOP_NEVER || agree(watch, signalled(), 1.1 * watch->longest_step);
 }
 
 bool stop_within_trajectory(void *watch)
 {
-    return agree(watch, signalled == STOP_ON_SIGTERM ? STOP_ON_SIGTERM : STOP_NEVER, 0);
+    return agree(watch, signalled() == STOP_ON_SIGTERM ? STOP_ON_SIGTERM : STOP_NEVER, 0);
 }
 
 const char *stop_reason_text(stop_reason reason)

@@ -4,6 +4,7 @@
  *     AT     disk: whatever changes a file of the working folder;  log, ldexp, fcntl: those
  *     WHAT   fail: the disk is full, the number NaN, or the file system without locks
  *            kill, term, usr1: that signal;  stall: sleep two seconds
+ *            thread: SIGTERM, to a thread that was started before main
  *            spoil: put a 7 into the first block that is large enough for links on 4^4 sites
  * Each fault is reported on the standard error. The program must run one thread. */
 #include <dlfcn.h>
@@ -11,6 +12,8 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <math.h>
+#include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -22,6 +25,26 @@
 #define REAL(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
 
 static double *links;
+
+static sem_t to_thread, from_thread;
+
+static void *signal_itself(void *unused)
+{
+    sem_wait(&to_thread);
+    raise(SIGTERM);
+    sem_post(&from_thread);
+    return unused;
+}
+
+__attribute__((constructor)) static void start_thread(void)
+{
+    const char *fault = getenv("FAULT");
+    pthread_t thread;
+    sem_init(&to_thread, 0, 0);
+    sem_init(&from_thread, 0, 0);
+    if (fault && strstr(fault, "thread"))
+        pthread_create(&thread, NULL, signal_itself, NULL);
+}
 
 /* Whether the call is to fail. */
 static bool strikes(const char *kind)
@@ -44,6 +67,8 @@ static bool strikes(const char *kind)
         raise(SIGTERM);
     else if (strcmp(what, "usr1") == 0)
         raise(SIGUSR1);
+    else if (strcmp(what, "thread") == 0 && sem_post(&to_thread) == 0)
+        sem_wait(&from_thread);
     else if (strcmp(what, "stall") == 0)
         sleep(2);
     else if (strcmp(what, "spoil") == 0)
