@@ -166,6 +166,7 @@ libmaxtwist_la_SOURCES = \
 	input/modes.c \
 	input/multigrid.c \
 	input/operators.c \
+	input/position.c input/position.h \
 	input/program.c input/program.h \
 	input/quark.c \
 	input/reader.c input/reader.h \
@@ -198,7 +199,6 @@ bin_hmc_tm_SOURCES = \
 	hmc/chain.h \
 	hmc/intervals.c hmc/intervals.h \
 	hmc/main.c \
-	hmc/position.c hmc/position.h \
 	hmc/report.c hmc/report.h \
 	hmc/reread.c hmc/reread.h \
 	hmc/save.c \

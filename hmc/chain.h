@@ -7,7 +7,6 @@
 #include "integrators/dynamics.h"
 #include "io/lock.h"
 
-#define CHECKPOINT_FILE "conf.save"
 #define REVERSIBILITY_FILE "return_check.data"
 
 typedef struct {
@@ -44,9 +43,6 @@ chain_action chain_action_of(const chain *c);
 
 /* Of the present links. */
 loop_averages chain_loops(const chain *c);
-
-/* Whether this trajectory's links go to a numbered file. */
-bool chain_keeps(const chain *c, int64_t trajectory);
 
 /* Save the links after a trajectory, under a number if it is kept; the line is then
  * added to the history. The files may be finished only by chain_await_save. */

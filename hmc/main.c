@@ -81,7 +81,7 @@ static bool advance(job *j, reread_history *changes, failure *why)
     const double seconds = clock_seconds() - start;
     if (!chain_await_save(c, why) || !report_trajectory(&j->r, &result, options, seconds, why) ||
         !measure(c, number, why) ||
-        ((chain_keeps(c, number) || c->p->run.hmc.write_checkpoints) && !save(j, why)))
+        ((run_keeps(&c->p->run, number) || c->p->run.hmc.write_checkpoints) && !save(j, why)))
         return false;
 
     const bool changed = reread_apply(changes, c, j->r.done);

@@ -22,7 +22,7 @@ static bool append(const report *r, const char *path, char *text, failure *why)
 
 static bool append_parameters(const report *r, char *text, failure *why)
 {
-    return append(r, file_name_of("%s.para", r->c->p->output_stem).text, text, why);
+    return append(r, program_output(r->c->p, "para").text, text, why);
 }
 
 static bool has_rectangles(const report *r)

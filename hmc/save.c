@@ -5,20 +5,13 @@
 
 #include "input/changes.h"
 #include "input/folder.h"
-#include "integrators/trajectory.h"
-
-bool chain_keeps(const chain *c, int64_t trajectory)
-{
-    const int nsave = c->p->run.nsave;
-    return nsave != 0 && trajectory != 0 && trajectory % nsave == 0;
-}
 
 bool chain_save(chain *c, const char *history_line, failure *why)
 {
     const double start = clock_seconds();
     const run_description *run = &c->p->run;
     const int64_t next = c->state.stream.trajectory;
-    const bool kept = chain_keeps(c, next - 1);
+    const bool kept = run_keeps(run, next - 1);
     /* A later read would find a fault in conf.save, and fall back. A kept file may lie for years.
      */
     if (!chain_await_save(c, why) ||

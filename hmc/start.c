@@ -3,11 +3,10 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "hmc/intervals.h"
-#include "hmc/position.h"
-#include "input/changes.h"
-#include "input/folder.h"
+#include "input/position.h"
 #include "io/history.h"
 #include "lattice/links.h"
 #include "operators/dirac.h"
@@ -21,18 +20,13 @@ static chain_state state_from_input(const run_description *run, int store, int64
  * which on a large lattice is never. */
 static const double harmless_off_group = 1e-6;
 
-static bool read_start_links(chain *c, failure *why)
+static void project_start_links(chain *c)
 {
-    const char *path = c->p->run.gauge_file;
-    gauge_header header;
-    if (!program_read_links(c->p, c->links, &header, path, why))
-        return false;
-    gauge_header_release(&header);
     if (links_count_off_group(c->links, harmless_off_group) > 0) {
-        program_say(c->p, 0, "note: the links of %s are projected onto SU(3)\n", path);
+        program_say(c->p, 0, "note: the links of %s are projected onto SU(3)\n",
+                    c->p->run.gauge_file);
         links_reunitarise(c->links);
     }
-    return true;
 }
 
 /* tmLQCD tests some polynomials at start-up, on noise from the chain's stream. */
@@ -47,78 +41,66 @@ static void skip_test_noise(chain *c)
     field_release(noise);
 }
 
-static bool begin(chain *c, store_counter *counter, failure *why)
+static void begin(chain *c)
 {
-    const run_description *run = &c->p->run;
-    c->state = state_from_input(run, run->store_counter, 0);
-    *counter = (store_counter){run->store_counter, 0, file_name_of(NO_CHECKPOINT)};
-    if (run->hmc.start == START_COLD)
+    const start_condition start = c->p->run.hmc.start;
+    if (start == START_COLD)
         links_set_unit(c->links);
-    else if (run->hmc.start == START_HOT)
+    else if (start == START_HOT)
         random_links(c->links, &c->state.stream, PURPOSE_HOT_START);
-    else if (!read_start_links(c, why))
-        return false;
+    else
+        project_start_links(c);
     skip_test_noise(c);
-    program_say(c->p, 1, "a new chain begins from %s\n",
-                run->hmc.start == START_FROM_FILE ? run->gauge_file
-                : run->hmc.start == START_HOT     ? "random links"
-                                                  : "unit links");
-    return true;
 }
 
-/* Links from another point of the chain would break it unseen. In a folder where no job has run,
- * they can only be the start of a chain that is numbered afresh. */
-static bool renumber(chain *c, const chain_position *at, failure *why)
+static void resume(chain *c, const chain_position *at)
 {
-    const store_counter *counter = &at->counter;
-    const char *name = counter->gauge_file.text;
-    const int64_t next = at->state.stream.trajectory;
-    if (history_last(c->p->ranks, c->data_file.text) >= 0 || file_exists(c->p->ranks, HISTORY_FILE))
-        return FAIL(why,
-                    COUNTER_FILE
-                    " resumes at trajectory %" PRId64
-                    ", but %s was saved before trajectory %" PRId64
-                    ". Name the right file there, or write '%d %" PRId64
-                    " %s' to go on from this one; to number a chain afresh, use another folder",
-                    counter->trajectory, name, next, at->state.store, next, name);
-    program_say(c->p, 0,
-                "note: %s was saved before trajectory %" PRId64 ", and gives only its links\n",
-                name, next);
-    return true;
-}
-
-static bool is_renumbered(const chain_position *at)
-{
-    return at->has_state && at->state.stream.trajectory != at->counter.trajectory;
-}
-
-static bool resume(chain *c, const chain_position *at, failure *why)
-{
-    const program *p = c->p;
-    const store_counter *counter = &at->counter;
-    c->state = state_from_input(&p->run, counter->store, counter->trajectory);
-    c->saved_before = counter->trajectory;
-    program_say(p, 1, "the chain resumes from %s at trajectory %" PRId64 "\n",
-                counter->gauge_file.text, counter->trajectory);
+    c->saved_before = at->counter.trajectory;
     if (!at->has_state) {
         skip_test_noise(c);
-        return true;
+        return;
     }
-    c->state.stream = random_restart(p->run.random, counter->trajectory);
-    if (!changes_since_checkpoint(&c->changes, &at->record, &p->run, why))
-        return false;
-    if (is_renumbered(at))
-        return renumber(c, at, why);
-
+    c->state.stream = random_restart(c->p->run.random, at->counter.trajectory);
+    if (position_is_renumbered(at))
+        return;
     c->saved_in = at->source;
     c->chosen = at->record.chosen;
-    if (position_has_generator(at, p->run.random))
+    if (position_has_generator(at, c->p->run.random))
         c->state.stream = at->state.stream;
-    else
-        program_say(p, 0, "note: the input changes the chain's seed or generator, from here on\n");
-    if (at->bits < 64)
-        program_say(p, 0, "note: without %s, the chain goes on from links rounded to 32 bits\n",
-                    checkpoint_exact_name(counter->trajectory).text);
+}
+
+static bool drop(const chain *c, const char *path, failure *why)
+{
+    if (!file_exists(c->p->ranks, path))
+        return true;
+    file_name dropped = file_name_of("%s.dropped", path);
+    for (int copy = 2; file_exists(c->p->ranks, dropped.text); copy++)
+        dropped = file_name_of("%s.dropped.%d", path, copy);
+    program_say(c->p, 0, "note: %s is moved to %s\n", path, dropped.text);
+    return file_move(c->p->ranks, path, dropped.text, why);
+}
+
+/* Bring nstore_counter level with the position, and move away the files that will be made again. */
+static bool settle(const chain *c, const chain_position *at, failure *why)
+{
+    const comm *ranks = c->p->ranks;
+    for (int store = at->counter.store; position_went_back(at) && store < at->found.store; store++)
+        if (!drop(c, checkpoint_numbered_name(store).text, why))
+            return false;
+    if (position_went_back(at) && strcmp(at->found.gauge_file.text, CHECKPOINT_FILE) == 0 &&
+        !drop(c, CHECKPOINT_FILE, why))
+        return false;
+    if (position_is_renumbered(at) && !file_exists(ranks, HISTORY_FILE) &&
+        !file_replace(ranks, HISTORY_FILE, position_renumbering(at).text, why))
+        return false;
+    if (!store_counter_write(ranks, &at->counter, why))
+        return false;
+
+    /* What a job left behind that ended while it saved. */
+    const int64_t next = at->counter.trajectory, counted = at->found.trajectory;
+    file_remove(ranks, file_draft_name(PREVIOUS_FILE).text);
+    if (next > 0)
+        file_remove(ranks, checkpoint_exact_name(counted < next ? counted : next - 1).text);
     return true;
 }
 
@@ -175,20 +157,26 @@ bool chain_start(chain *c, program *p, failure *why)
 {
     *c = (chain){.p = p,
                  .links = field_new_links(p->lat),
-                 .data_file = file_name_of("%s.data", p->output_stem),
+                 .data_file = program_output(p, "data"),
                  .saved_before = -1,
                  .writer = writer_new(p->lat)};
-    chain_position at;
-    if (!lock_take(&c->lock, p->ranks, why) || !position_find(&at, c, why) ||
-        !(store_counter_names_links(&at.counter) ? resume(c, &at, why)
-                                                 : begin(c, &at.counter, why)) ||
-        !folder_has_room(p->ranks, &p->run, &at.counter, position_first_lasting(&at), why) ||
-        !chain_set_action(c, &p->run, why))
+    chain_position at = {0};
+    const bool may_start =
+        lock_take(&c->lock, p->ranks, why) && position_find(&at, p, c->links, why);
+    c->changes = at.changes;
+    if (!may_start)
+        return false;
+    c->state = state_from_input(&p->run, at.counter.store, at.counter.trajectory);
+    if (store_counter_names_links(&at.counter))
+        resume(c, &at);
+    else
+        begin(c);
+    if (!chain_set_action(c, &p->run, why))
         return false;
 
     warn_of_gap(c);
-    const bool is_new = at.counter.trajectory == 0 || is_renumbered(&at);
-    return (!is_new || keep_foreign_checkpoint(c, why)) && position_settle(&at, c, why) &&
+    const bool is_new = at.counter.trajectory == 0 || position_is_renumbered(&at);
+    return (!is_new || keep_foreign_checkpoint(c, why)) && settle(c, &at, why) &&
            rewind_histories(c, why);
 }
 

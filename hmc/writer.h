@@ -6,8 +6,6 @@
 
 #include "io/checkpoint.h"
 
-#define HISTORY_FILE "history_hmc_tm"
-
 typedef struct {
     file_name name;
     checkpoint_contents contents;

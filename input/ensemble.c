@@ -53,10 +53,15 @@ static int64_t choices_each(const run_description *run)
     return choices;
 }
 
+file_name ensemble_file(const run_description *run, int number)
+{
+    return file_name_of("%s.%04d", run->gauge_file, number);
+}
+
 static bool read_links(ensemble *e, field *links, field *smeared)
 {
     program *p = e->p;
-    const file_name name = file_name_of("%s.%04d", p->run.gauge_file, e->number);
+    const file_name name = ensemble_file(&p->run, e->number);
     failure why;
     if (!program_read_links(p, links, &e->header, name.text, &why)) {
         ensemble_add_failure(e, &why);

@@ -23,6 +23,8 @@ typedef void configuration_visitor(ensemble *e, void *context);
 /* Read each configuration, make the measurements, and then call `visit` unless it is NULL. */
 bool ensemble_run(program *p, configuration_visitor *visit, void *context, failure *why);
 
+file_name ensemble_file(const run_description *run, int number);
+
 void ensemble_add_failure(ensemble *e, const failure *why);
 
 /* Append to a recipe the lines that determine the links that quarks see, their boundary phases,

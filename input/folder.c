@@ -41,6 +41,11 @@ int run_trajectories_left(const run_description *run, int64_t next, int done)
     return left > 0 ? left : 0;
 }
 
+bool run_keeps(const run_description *run, int64_t trajectory)
+{
+    return run->nsave != 0 && trajectory != 0 && trajectory % run->nsave == 0;
+}
+
 bool folder_may_write(const comm *ranks, int store, bool has_counter, failure *why)
 {
     const file_name name = checkpoint_numbered_name(store);
@@ -84,4 +89,24 @@ complex_factor *folder_read_roots(const comm *ranks, const hmc_description *hmc,
                      m->name, roots ? path : "", roots ? ": " : "", why->text);
     free(roots);
     return NULL;
+}
+
+static bool read_masses(operator_description *op, const comm *ranks, failure *why)
+{
+    size_t length;
+    char *text = file_read(ranks, op->mass_file, INPUT_MAX_BYTES + 1, &length, why);
+    if (!text)
+        return FAIL(why, "ExtraMasses is neither a list of numbers nor a file: %s", why->text);
+    const bool ok = (length <= INPUT_MAX_BYTES || FAIL(why, "it is over 1 MB")) &&
+                    input_parse_masses(op, text, length, why);
+    free(text);
+    return ok || FAIL(why, "cannot take ExtraMasses from %s: %s", op->mass_file, why->text);
+}
+
+bool folder_read_masses(invert_description *invert, const comm *ranks, failure *why)
+{
+    for (operator_description *op = invert->op; op < invert->op + invert->operators; op++)
+        if (*op->mass_file && !read_masses(op, ranks, why))
+            return false;
+    return true;
 }

@@ -1,4 +1,4 @@
-/* input/folder.h: what the files of the working folder mean for an input of hmc_tm.
+/* input/folder.h: what the files of the working folder mean for an input.
  * Every function is collective, and none changes a file. */
 #ifndef INPUT_FOLDER_H
 #define INPUT_FOLDER_H
@@ -15,6 +15,9 @@ bool folder_read_counter(store_counter *counter, const comm *ranks, const run_de
 /* What a job has yet to make, if it has made `done` and this trajectory is the next. */
 int run_trajectories_left(const run_description *run, int64_t next, int done);
 
+/* Whether this trajectory's links go to a numbered file. */
+bool run_keeps(const run_description *run, int64_t trajectory);
+
 /* Fails if that configuration exists: it is never overwritten. */
 bool folder_may_write(const comm *ranks, int store, bool has_counter, failure *why);
 
@@ -25,5 +28,8 @@ bool folder_has_room(const comm *ranks, const run_description *run, const store_
 /* The checked roots in the file of that monomial, to be freed; NULL on failure. */
 complex_factor *folder_read_roots(const comm *ranks, const hmc_description *hmc, int place,
                                   failure *why);
+
+/* Fill in the ExtraMasses that the input gives as files. */
+bool folder_read_masses(invert_description *invert, const comm *ranks, failure *why);
 
 #endif

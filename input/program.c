@@ -137,11 +137,17 @@ char *program_summary(const program *p, const char *prefix)
     return text;
 }
 
+file_name program_output(const program *p, const char *ending)
+{
+    return file_name_of("%s.%s", p->output_stem ? p->output_stem : "output", ending);
+}
+
 bool program_read_links(program *p, field *links, gauge_header *header, const char *path,
                         failure *why)
 {
     const double start = clock_seconds();
-    if (!gauge_file_read(links, header, path, why))
+    if (links ? !gauge_file_read(links, header, path, why)
+              : !gauge_file_peek(header, p->ranks, p->run.lattice.extent, path, why))
         return false;
     if (header->doubt && p->run.io_checks) {
         failure_describe(why,
@@ -152,7 +158,7 @@ bool program_read_links(program *p, field *links, gauge_header *header, const ch
     }
     if (header->doubt && header->data.verified)
         program_say(p, 0, "note: %s: %s\n", path, header->doubt);
-    if (!header->data.verified)
+    if (links && !header->data.verified)
         program_say(p, 0, "note: %s has no checksum to verify%s\n", path,
                     header->plaquette_verified ? ", but its plaquette is right"
                     : header->has_extents      ? ""
@@ -324,7 +330,7 @@ int program_main(int argc, char **argv, const program_definition *definition)
     p->ranks = program_open(&argc, &argv, definition->kind == PROGRAM_HMC && may_use_device());
 
     failure why;
-    command_line command = {.input = definition->default_input, .output_stem = "output"};
+    command_line command = {.input = definition->default_input};
     bool ok = parse_command_line(&command, argc, argv, &why);
     p->output_stem = command.output_stem;
     if (ok && command.request == REQUEST_HELP)

@@ -6,13 +6,14 @@
 
 #include "arch/timing.h"
 #include "input/run.h"
+#include "io/files.h"
 #include "io/gauge_file.h"
 #include "io/measurement_files.h"
 
 typedef struct {
     input_file input;
     run_description run;
-    const char *output_stem; /* -o */
+    const char *output_stem; /* -o, or NULL */
     comm *ranks;
     lattice *lat;
     time_table times;
@@ -54,7 +55,11 @@ void program_say(const program *p, int level, const char *format, ...) PRINTF_LI
 char *program_summary(const program *p, const char *prefix);
 char *program_settings(const run_description *run, coordinates grid, const char *prefix);
 
-/* gauge_file_read, timed, with a note if there was no checksum to verify. */
+/* output.data or output.para, or what -o makes of them. */
+file_name program_output(const program *p, const char *ending);
+
+/* gauge_file_read, timed, with a note if there was no checksum to verify; gauge_file_peek if the
+ * links are NULL. */
 bool program_read_links(program *p, field *links, gauge_header *header, const char *path,
                         failure *why);
 

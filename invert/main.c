@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "input/folder.h"
 #include "invert/propagator.h"
 #include "invert/reweight.h"
 #include "io/text.h"
@@ -83,18 +84,6 @@ static void work_on(ensemble *e, void *context)
         apply_operator(e, op, &state->so_far);
 }
 
-static bool read_masses(const program *p, operator_description *op, failure *why)
-{
-    size_t length;
-    char *text = file_read(p->ranks, op->mass_file, INPUT_MAX_BYTES + 1, &length, why);
-    if (!text)
-        return FAIL(why, "ExtraMasses is neither a list of numbers nor a file: %s", why->text);
-    const bool ok = (length <= INPUT_MAX_BYTES || FAIL(why, "it is over 1 MB")) &&
-                    input_parse_masses(op, text, length, why);
-    free(text);
-    return ok || FAIL(why, "cannot take ExtraMasses from %s: %s", op->mass_file, why->text);
-}
-
 /* Print the line, add it to the text, and free it. */
 static void log_line(char **text, const program *p, const char *subject, char *line)
 {
@@ -119,7 +108,7 @@ static bool log_parameters(const program *p, failure *why)
     }
     for (int i = 0; i < invert->operators; i++)
         log_line(&text, p, file_name_of("operator %d", i).text, inverter_summary(&invert->op[i]));
-    const bool ok = file_append(p->ranks, file_name_of("%s.para", p->output_stem).text, text, why);
+    const bool ok = file_append(p->ranks, program_output(p, "para").text, text, why);
     free(text);
     return ok;
 }
@@ -127,11 +116,10 @@ static bool log_parameters(const program *p, failure *why)
 static bool work(program *p, failure *why)
 {
     invert_description *invert = &p->run.invert;
-    for (operator_description *op = invert->op; op < invert->op + invert->operators; op++) {
-        if (*op->mass_file && !read_masses(p, op, why))
-            return false;
+    if (!folder_read_masses(invert, p->ranks, why))
+        return false;
+    for (operator_description *op = invert->op; op < invert->op + invert->operators; op++)
         op->batch = batch_size_that_fits(p, op);
-    }
     if (!log_parameters(p, why))
         return false;
     run_state state = {.so_far.total = passes_each(invert) * p->run.measurements,

@@ -74,6 +74,9 @@ file_name checkpoint_numbered_name(int store);
 /* The 64-bit links that accompany a 32-bit checkpoint made before this trajectory. */
 file_name checkpoint_exact_name(int64_t trajectory);
 
+#define CHECKPOINT_FILE "conf.save"
+#define HISTORY_FILE "history_hmc_tm"
+
 /* A second name of the checkpoint before the latest, in 64 bits. */
 #define PREVIOUS_FILE "previous.save"
 

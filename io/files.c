@@ -27,6 +27,11 @@ static int folder_length(const char *path)
     return slash ? (int)(slash + 1 - path) : 0;
 }
 
+static file_name folder_of(const char *path)
+{
+    return file_name_of("%.*s.", folder_length(path), path);
+}
+
 file_name file_draft_name(const char *path)
 {
     return file_name_of("%.*s.%s.tmp", folder_length(path), path, path + folder_length(path));
@@ -65,6 +70,13 @@ static bool succeeded(bool ok, const char *verb, const char *path, failure *why)
     return ok || FAIL(why, "cannot %s %s: %s", verb, path, strerror(errno));
 }
 
+bool file_may_write(const comm *ranks, const char *path, failure *why)
+{
+    const bool ok = comm_rank(ranks) != 0 || access(path, W_OK) == 0 ||
+                    (errno == ENOENT && access(folder_of(path).text, W_OK) == 0);
+    return comm_agree(ranks, succeeded(ok, "write", path, why), why);
+}
+
 bool file_keep(const comm *ranks, const char *path, file_name *kept, failure *why)
 {
     for (int n = 1;; n++) {
@@ -101,7 +113,7 @@ static bool publish(const char *path, failure *why)
     if (!succeeded(rename(file_draft_name(path).text, path) == 0, "write", path, why))
         return false;
     /* This keeps renames in order across a power cut. File systems that refuse it do so anyway. */
-    const int folder = open(file_name_of("%.*s.", folder_length(path), path).text, O_RDONLY);
+    const int folder = open(folder_of(path).text, O_RDONLY);
     if (folder >= 0) {
         fsync(folder);
         close(folder);

@@ -18,6 +18,8 @@ file_name file_draft_name(const char *path);
 bool file_exists(const comm *ranks, const char *path);
 bool file_is_regular(const comm *ranks, const char *path); /* no folder, pipe or device */
 bool file_is_same(const comm *ranks, const char *path, const char *other);
+bool file_may_write(const comm *ranks, const char *path,
+                    failure *why); /* whether or not it exists */
 void file_remove(const comm *ranks, const char *path);
 
 /* Give the file a second name, PATH.1 or the next that is free, unless it has one such already. */

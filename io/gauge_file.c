@@ -88,7 +88,7 @@ static bool read_in_ildg_order(field *links, shared_file *file, const gauge_layo
 
 static bool read_plain(field *links, shared_file *file, const gauge_layout *layout, failure *why)
 {
-    return extents_match(layout->extent, field_lattice(links), why) &&
+    return extents_match(layout->extent, field_lattice(links)->extent, why) &&
            (layout->format == GAUGE_OPENQCD ? openqcd_read(links, file, why)
                                             : read_in_ildg_order(links, file, layout, why));
 }
@@ -151,14 +151,20 @@ static bool verify_averages(gauge_header *header, const field *links, const gaug
             agrees("mean trace", nersc_link_trace(links), layout->link_trace, tolerance, why));
 }
 
-/* This is only a doubt, since a tool that changes links may carry the record along. Writers with no
- * plaquette at hand put 0 or -1. */
-static void verify_xlf_info(gauge_header *header)
+/* NaN if it gives none. Writers with no plaquette at hand put 0 or -1. */
+static double plaquette_of_xlf_info(const gauge_header *header)
 {
     double stored;
+    const bool given = text_reals_after(header->xlf_info, "plaquette =", &stored, 1);
+    return given && stored != 0 && stored != -1 ? stored : NAN;
+}
+
+/* This is only a doubt, since a tool that changes links may carry the record along. */
+static void verify_xlf_info(gauge_header *header)
+{
+    const double stored = plaquette_of_xlf_info(header);
     failure why;
-    if (header->doubt || !text_reals_after(header->xlf_info, "plaquette =", &stored, 1) ||
-        stored == 0 || stored == -1)
+    if (header->doubt || isnan(stored))
         return;
     header->plaquette_verified =
         agrees("plaquette", header->plaquette, stored, text_tolerance, &why);
@@ -166,15 +172,21 @@ static void verify_xlf_info(gauge_header *header)
         text_add(&header->doubt, "%s of its xlf-info", why.text);
 }
 
-static gauge_header header_of(const gauge_layout *layout, const field *links)
+static gauge_header header_of(const gauge_layout *layout)
+{
+    return (gauge_header){.format = layout->format,
+                          .rows = layout->rows,
+                          .has_extents = layout->format != GAUGE_BARE,
+                          .data.bits = layout->numbers.bits,
+                          .plaquette = layout->plaquette};
+}
+
+static scidac_summary summary_of(const field *links, const gauge_layout *layout)
 {
     payload p = payload_of_links(links, layout->numbers.bits);
     const scidac_checksum checksum = payload_sums_of_crcs(&p);
     payload_release(&p);
-    return (gauge_header){.format = layout->format,
-                          .rows = layout->rows,
-                          .has_extents = layout->format != GAUGE_BARE,
-                          .data = {layout->numbers.bits, checksum, layout->has_checksum}};
+    return (scidac_summary){layout->numbers.bits, checksum, layout->has_checksum};
 }
 
 bool gauge_file_read(field *links, gauge_header *header, const char *path, failure *why)
@@ -188,7 +200,8 @@ bool gauge_file_read(field *links, gauge_header *header, const char *path, failu
         ildg_read(file, links, header);
         ok = lime_close(file, why);
     } else if (ok) {
-        *header = header_of(&layout, links);
+        *header = header_of(&layout);
+        header->data = summary_of(links, &layout);
     }
     ok = ok && ((are_in_group(links, layout.format, why) &&
                  verify_averages(header, links, &layout, why)) ||
@@ -196,6 +209,27 @@ bool gauge_file_read(field *links, gauge_header *header, const char *path, failu
     if (ok)
         verify_xlf_info(header);
     else
+        gauge_header_release(header);
+    return ok;
+}
+
+bool gauge_file_peek(gauge_header *header, comm *ranks, coordinates extent, const char *path,
+                     failure *why)
+{
+    gauge_layout layout;
+    *header = (gauge_header){0};
+    if (!visit(&layout, NULL, ranks, path, extent, why))
+        return false;
+    if (layout.format != GAUGE_ILDG) {
+        *header = header_of(&layout);
+        return extents_match(layout.extent, extent, why) ||
+               FAIL(why, "cannot read %s: %s", path, why->text);
+    }
+    lime_file *file = lime_open(ranks, path, FILE_READ);
+    ildg_peek(file, extent, header);
+    header->plaquette = plaquette_of_xlf_info(header);
+    const bool ok = lime_close(file, why);
+    if (!ok)
         gauge_header_release(header);
     return ok;
 }

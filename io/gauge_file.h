@@ -40,6 +40,11 @@ typedef struct {
 bool gauge_file_read(field *links, gauge_header *header, const char *path, failure *why);
 void gauge_header_release(gauge_header *header);
 
+/* The same without reading the links, so the checksum and the plaquette are those that the file
+ * claims, and nothing is verified but its extents and its size. */
+bool gauge_file_peek(gauge_header *header, comm *ranks, coordinates extent, const char *path,
+                     failure *why);
+
 /* Replace *extent by the file's own, if it has any, and check the file's size against them.
  * All zero stands for none. */
 bool gauge_file_extents(coordinates *extent, comm *ranks, const char *path, failure *why);

@@ -65,26 +65,44 @@ coordinates ildg_extents(lime_file *file, coordinates assumed)
     return extent;
 }
 
+static bool describe(gauge_header *header, stored_links *stored, lime_file *file,
+                     coordinates extent)
+{
+    scidac_check_extents(file, extent);
+    if (!find_links(stored, file, extent))
+        return false;
+    const scidac_field *f = &stored->field;
+    header->format = strcmp(f->data->type, ILDG_DATA) == 0 ? GAUGE_ILDG : GAUGE_SCIDAC;
+    header->rows = stored->reals / (AXES * ROW_REALS);
+    header->has_extents = scidac_extents(file).at[0] != 0;
+    header->xlf_info = text_copy(lime_text_of(file, "xlf-info"));
+    header->logical_name = text_copy(lime_text_of(file, name_type));
+    header->record_xml = text_copy(f->user_xml);
+    if (!f->checksum && (header->xlf_info || f->private_xml))
+        text_add(&header->doubt, "its checksum is missing, so it may be cut short");
+    return true;
+}
+
+void ildg_peek(lime_file *file, coordinates extent, gauge_header *header)
+{
+    stored_links stored;
+    if (!describe(header, &stored, file, extent))
+        return;
+    header->data.bits = scidac_bits(file, &stored.field, extent, stored.reals);
+    if (stored.field.checksum)
+        header->data.checksum = scidac_read_checksum(file, stored.field.checksum);
+}
+
 void ildg_read(lime_file *file, field *links, gauge_header *header)
 {
     const lattice *lat = field_lattice(links);
     stored_links stored;
-    scidac_check_extents(file, lat);
-    if (!find_links(&stored, file, lat->extent))
+    if (!describe(header, &stored, file, lat->extent))
         return;
     payload p = scidac_load(file, &stored.field, lat, stored.reals, &header->data);
     if (lime_ok(file))
         payload_to_links(links, &p);
     payload_release(&p);
-
-    header->format = strcmp(stored.field.data->type, ILDG_DATA) == 0 ? GAUGE_ILDG : GAUGE_SCIDAC;
-    header->rows = stored.reals / (AXES * ROW_REALS);
-    header->has_extents = scidac_extents(file).at[0] != 0;
-    header->xlf_info = text_copy(lime_text_of(file, "xlf-info"));
-    header->logical_name = text_copy(lime_text_of(file, name_type));
-    header->record_xml = text_copy(stored.field.user_xml);
-    if (!header->data.verified && (header->xlf_info || stored.field.private_xml))
-        text_add(&header->doubt, "its checksum is missing, so it may be cut short");
 }
 
 void ildg_check(lime_file *file, const lattice *lat)

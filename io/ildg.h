@@ -7,7 +7,8 @@
 /* The file's own, or else those assumed. A field of another length is a fault of the file. */
 coordinates ildg_extents(lime_file *file, coordinates assumed);
 
-/* Fills in all of the header but its plaquette. */
+/* Both fill in all of the header but its plaquette. The first reads no links. */
+void ildg_peek(lime_file *file, coordinates extent, gauge_header *header);
 void ildg_read(lime_file *file, field *links, gauge_header *header);
 
 /* A fault unless the file has a checksum that matches. */

@@ -117,7 +117,7 @@ static void measure_spinors(file_findings *found, lime_file *file, field *psi)
                                                 "scidac-private-record-xml"};
     const lime_record *last = NULL;
     bool pairs = false, ends_in_source = false;
-    scidac_check_extents(file, field_lattice(psi));
+    scidac_check_extents(file, field_lattice(psi)->extent);
     scidac_field f = {0};
     for (int position = 0; lime_ok(file) && scidac_next(file, &f); position++) {
         ends_in_source = spinor_file_is_source(file, &f, position);

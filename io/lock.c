@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/files.h"
 #include "io/text.h"
 
 static bool has_the_name(int descriptor)
@@ -39,6 +40,14 @@ static bool sign(folder_lock *lock, failure *why)
     return false;
 }
 
+static bool refuse(int descriptor, failure *why)
+{
+    return FAIL(
+        why,
+        "another job is running in this folder (%s); wait until it ends, or use another folder",
+        as_on_disk(descriptor).owner);
+}
+
 /* Record locks are the kind that NFS, Lustre and GPFS all carry between nodes. */
 static bool take(folder_lock *lock, failure *why)
 {
@@ -48,10 +57,7 @@ static bool take(folder_lock *lock, failure *why)
             return FAIL(why, "cannot write " LOCK_FILE " in this folder: %s", strerror(errno));
         struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
         if (fcntl(lock->descriptor, F_SETLK, &whole) != 0 && (errno == EAGAIN || errno == EACCES))
-            return FAIL(why,
-                        "another job is running in this folder (%s); wait until it ends, or use "
-                        "another folder",
-                        as_on_disk(lock->descriptor).owner);
+            return refuse(lock->descriptor, why);
         if (has_the_name(lock->descriptor))
             return sign(lock, why);
         close(lock->descriptor); /* its holder has just removed it */
@@ -62,6 +68,24 @@ bool lock_take(folder_lock *lock, const comm *ranks, failure *why)
 {
     *lock = (folder_lock){.descriptor = -1};
     return comm_agree(ranks, comm_rank(ranks) != 0 || take(lock, why), why);
+}
+
+static bool is_free(failure *why)
+{
+    const int descriptor = open(LOCK_FILE, O_RDONLY);
+    if (descriptor < 0)
+        return true;
+    struct flock whole = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
+    const bool ok = fcntl(descriptor, F_GETLK, &whole) != 0 || whole.l_type == F_UNLCK ||
+                    refuse(descriptor, why);
+    close(descriptor);
+    return ok;
+}
+
+bool lock_is_free(const comm *ranks, failure *why)
+{
+    return comm_agree(ranks, comm_rank(ranks) != 0 || is_free(why), why) &&
+           file_may_write(ranks, LOCK_FILE, why);
 }
 
 static bool is_ours(const folder_lock *lock)

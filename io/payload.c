@@ -76,11 +76,11 @@ bool extents_from_list(coordinates *extent, const int64_t listed[AXES], failure 
     return true;
 }
 
-bool extents_match(coordinates extent, const lattice *lat, failure *why)
+bool extents_match(coordinates extent, coordinates wanted, failure *why)
 {
-    return memcmp(&extent, &lat->extent, sizeof extent) == 0 ||
+    return memcmp(&extent, &wanted, sizeof extent) == 0 ||
            FAIL(why, "it is %s, the run is %s (LX, LY, LZ, T)", extents_format(extent).text,
-                extents_format(lat->extent).text);
+                extents_format(wanted).text);
 }
 
 /* The slowest first. */

@@ -39,7 +39,7 @@ extents_text extents_format(coordinates extent);
 bool extents_from_list(coordinates *extent, const int64_t listed[AXES], failure *why);
 
 /* Fails unless the file's extents are the lattice's. */
-bool extents_match(coordinates extent, const lattice *lat, failure *why);
+bool extents_match(coordinates extent, coordinates wanted, failure *why);
 
 /* Sites run with x fastest, then y, z and t. */
 typedef struct {

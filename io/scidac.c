@@ -138,11 +138,11 @@ coordinates scidac_extents(lime_file *file)
     return extent;
 }
 
-void scidac_check_extents(lime_file *file, const lattice *lat)
+void scidac_check_extents(lime_file *file, coordinates wanted)
 {
     const coordinates extent = scidac_extents(file);
     failure why;
-    if (extent.at[0] && !extents_match(extent, lat, &why))
+    if (extent.at[0] && !extents_match(extent, wanted, &why))
         lime_fail(file, "%s", why.text);
     if (small_integer(lime_text_of(file, private_file_type), "volfmt") != 0)
         lime_fail(file, "it is one part of a field that lies in several files; join them first");

@@ -39,7 +39,7 @@ bool scidac_holds_spinors(lime_file *file);
 coordinates scidac_extents(lime_file *file);
 
 /* A fault if the file gives other extents. */
-void scidac_check_extents(lime_file *file, const lattice *lat);
+void scidac_check_extents(lime_file *file, coordinates wanted);
 
 /* Whether the field is said to cover only a box of the lattice. */
 bool scidac_is_partial(const scidac_field *f);

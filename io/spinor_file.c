@@ -155,7 +155,7 @@ static scidac_summary read_chroma(lime_file *file, field *psi, int index, bool w
 scidac_checksum spinor_file_read(lime_file *file, field *psi, spinor_request wanted)
 {
     const bool chroma = spinor_file_is_chroma(file), whole = chroma && chroma_is_propagator(file);
-    scidac_check_extents(file, field_lattice(psi));
+    scidac_check_extents(file, field_lattice(psi)->extent);
     if (lime_find(file, "ildg-format", NULL))
         lime_fail(file, "it holds a gauge field, and no spinor");
     if (wanted.gauge)

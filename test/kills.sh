@@ -64,16 +64,22 @@ test_random_kills_while_a_device_runs_ahead() {
 # at_each_write COMMAND FIRST LAST ASSIGNMENT...: COMMAND N takes a chain from trajectory FIRST towards
 # LAST, with a fault in its write number N. The next job must put that right.
 at_each_write() {
-    local number
-    chain_in whole "$3" 'T = 2' 'L = 2' "${@:4}" && run_chain whole
     chain_in start "$2" 'T = 2' 'L = 2' "${@:4}"
     (($2 == 0)) || run_chain start
+    from_start "$1" "${@:3}"
+}
+
+# from_start COMMAND LAST ASSIGNMENT...: the same, for whatever the folder 'start' holds.
+from_start() {
+    local number
+    chain_in whole "$2" 'T = 2' 'L = 2' "${@:3}" && run_chain whole
     cp whole/hmc.input start
     for ((number = 1; ; number++)); do
         echo "write $number"
         rm -rf parts && cp -a start parts
         (cd parts && "$1" "$number")
         fault_struck || break
+        (cd parts && succeeds maxtwist check --links skip hmc.input)
         run_chain parts
         same_results parts whole
     done
@@ -109,6 +115,14 @@ test_a_kill_in_each_write_of_a_new_chain() {
     chain_in other 1 'T = 2' 'L = 2' 'Seed = 5' && run_chain other
     mkdir whole start && cp other/conf.save whole && cp other/conf.save start
     at_each_write killed_in_write 0 1 'StartCondition = continue' 'GaugeConfigInputFile = conf.save'
+}
+
+# The number in its counter is below the file's own, so the file must not pass for a later checkpoint.
+test_a_kill_in_each_write_of_a_chain_numbered_afresh() {
+    chain_in other 3 'T = 2' 'L = 2' 'Seed = 5' 'NSave = 0' && run_chain other
+    mkdir start && cp other/conf.save start && echo '0 2 conf.save' >start/nstore_counter
+    cp -r start whole
+    from_start killed_in_write 3 'NSave = 0'
 }
 
 test_a_full_disk_in_each_write() {

@@ -36,7 +36,7 @@ EXTRA_DIST += quickstart $(program_tests) test/gpu.sh test/programs.sh test/inve
 
 ## Without the sanitizers, which a preloaded library cannot carry.
 check_DATA = test/faults.so
-CLEANFILES = test/faults.so
+MOSTLYCLEANFILES = test/faults.so
 test/faults.so: $(srcdir)/test/faults.c
 	$(AM_V_CCLD)$(MKDIR_P) test && \
 	    $(CC) -D_GNU_SOURCE $(AM_CFLAGS) -O1 -shared -fPIC -o $@ $(srcdir)/test/faults.c -ldl -lm

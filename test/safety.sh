@@ -78,6 +78,12 @@ test_a_signal_to_one_rank_stops_all() {
     same nstore_counter "$(<nstore_counter)" "0 $(wc -l <output.data) conf.save"
 }
 
+test_a_signal_to_a_thread_of_a_library_is_seen() {
+    chain_in . 4 "${cold[@]}"
+    with_fault "thread $(in_trajectory 1)" succeeds hmc_tm
+    says 'stops before trajectory 1, since it has received SIGTERM'
+}
+
 # One trajectory is made to take over two seconds, so the next cannot end within four.
 test_no_trajectory_starts_that_cannot_finish() {
     two_chains 3 "${cold[@]}" 'WriteCheckpoints = no'
@@ -118,8 +124,10 @@ test_a_second_job_is_refused_until_the_first_is_dead() {
     await_lines 1
     is_refused "another job is running in this folder \(process $job on " hmc_tm -o other
     [[ -z ${MPIEXEC-} ]] || ranks=2 is_refused 'another job is running' hmc_tm
+    is_refused "another job is running in this folder \(process $job on " maxtwist check hmc.input
     kill_job
     same "the first job's status" "$job_status" 137
+    succeeds maxtwist check hmc.input
     echo 'Measurements = 1' >>hmc.input
     succeeds hmc_tm
     [[ ! -e .hmc_tm.lock ]] || fail "the lock is left"
@@ -145,6 +153,11 @@ recovers_from() {
     two_chains 7 "${@:4}"
     parts_until "$2"
     eval "$1"
+    local before
+    before=$(fingerprint .)
+    succeeds maxtwist check hmc.input
+    says "^warning: $3"
+    same "the folder" "$(fingerprint .)" "$before"
     ends_as_whole
     says "^warning: $3"
     cd ..
@@ -190,11 +203,13 @@ test_missing_64_bit_links_are_made_again() {
     says 'goes on from links rounded to 32 bits'
 }
 
-# refused_as_it_is MESSAGE ARGUMENT...: with no promise of a recovery, and no change to a file.
+# refused_as_it_is MESSAGE [INPUT]: by the check too, with no promise of a recovery and no change to
+# a file. $stem is for -o.
 refused_as_it_is() {
     local before
     before=$(fingerprint .)
-    is_refused "$1" hmc_tm "${@:2}"
+    is_refused "$1" maxtwist check ${stem:+-o "$stem"} "${2-hmc.input}"
+    is_refused "$1" hmc_tm ${stem:+-o "$stem"} -f "${2-hmc.input}"
     same "the folder" "$(fingerprint .)" "$before"
     ! grep 'falls back' "$stdout" || fail "a recovery is announced"
 }
@@ -203,10 +218,12 @@ test_a_counter_one_behind_needs_no_data_file() {
     two_chains 4 'NSave = 0'
     parts_until 3
     echo '0 1 conf.save' >nstore_counter
-    refused_as_it_is "saved before trajectory 3.*'0 3 conf.save'" -o next
+    stem=next refused_as_it_is "saved before trajectory 3.*'0 3 conf.save'"
     echo '0 2 conf.save' >nstore_counter
     sed 's/Beta = 5.6/Beta = 5.7/' hmc.input >other.input
-    refused_as_it_is 'beta from 5.6 to 5.7' -o next -f other.input
+    stem=next refused_as_it_is 'beta from 5.6 to 5.7' other.input
+    stem=missing/next refused_as_it_is 'cannot write missing/next.data'
+    succeeds maxtwist check -o next hmc.input
     succeeds hmc_tm -o next
     same "the trajectories" "$(cut -c 1-8 next.data)" 00000003
     same_fields conf.save ../whole/conf.save
@@ -217,7 +234,7 @@ test_a_chain_is_numbered_afresh_with_its_theory() {
     chain_in . 11 && cp old/conf.save .
     echo '0 10 conf.save' >nstore_counter
     sed 's/Beta = 5.6/Beta = 5.7/' hmc.input >other.input
-    refused_as_it_is 'beta from 5.6 to 5.7' -f other.input
+    refused_as_it_is 'beta from 5.6 to 5.7' other.input
     succeeds hmc_tm
     says 'gives only its links'
 }
@@ -229,7 +246,7 @@ test_only_the_same_input_makes_a_configuration_again() {
     local change
     for change in 's/Steps1 = 5/Steps1 = 6/' 's/Seed = 11/Seed = 12/'; do
         sed "$change" hmc.input >other.input
-        refused_as_it_is 'conf.0001.* cannot be made again from conf.save' -f other.input
+        refused_as_it_is 'conf.0001.* cannot be made again from conf.save' other.input
     done
     ends_as_whole
 }
@@ -268,6 +285,20 @@ test_a_gap_in_the_data_is_named() {
     sed -i '3,$d' output.data
     succeeds hmc_tm
     says '^warning: output.data lacks trajectories 2 to 3'
+}
+
+test_the_check_can_go_by_the_headers() {
+    chain_in . 5 && succeeds hmc_tm
+    rm nstore_counter
+    succeeds maxtwist check --links skip hmc.input
+    says 'falls back on conf.0001, .* 5 on'
+    says 'the links are not verified'
+    damage conf.0001
+    succeeds maxtwist check --links skip hmc.input
+    is_refused 'conf.0001 is damaged' maxtwist check --links read hmc.input
+    truncate -s 50000 conf.0001
+    is_refused 'conf.0001 is damaged' maxtwist check --links skip hmc.input
+    is_refused "takes read or skip, not 'no'" maxtwist check --links no hmc.input
 }
 
 test_a_later_format_is_no_damage() {

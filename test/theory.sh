@@ -175,6 +175,19 @@ test_check_looks_at_the_folder() {
     done
 }
 
+test_check_looks_at_the_files_of_invert() {
+    printf 'T = 4  L = 6\nBeginOperator TMWILSON Kappa = 0.1 Solver = cgmms\nExtraMasses = list\nEndOperator' >in
+    is_refused 'ExtraMasses is neither' maxtwist check in
+    echo 0.1 >list
+    succeeds maxtwist check in
+    says '^warning: .* conf.0000, is not here'
+    is_refused 'cannot write missing/log.para' maxtwist check -o missing/log in
+    trajectories 3
+    is_refused 'conf.0000: it is 4x4x4x4, the run is 6x6x6x4' maxtwist check in
+    succeeds maxtwist convert conf.0000 links --to nersc && mv links conf.0000
+    is_refused 'conf.0000: it is 4x4x4x4, the run is 6x6x6x4' maxtwist check --links skip in
+}
+
 test_check_knows_a_build_without_CUDA() {
     unset MAXTWIST_ARCH
     hmc_input 'Device = gpu' 'Measurements = 0'

@@ -1,16 +1,15 @@
-/* maxtwist check: whether an input would start, and what it would do. No field is made. */
-#include <inttypes.h>
+/* maxtwist check: whether an input would start, and what it would do. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "input/changes.h"
+#include "input/ensemble.h"
 #include "input/folder.h"
 #include "input/footprint.h"
-#include "input/program.h"
+#include "input/position.h"
 #include "input/theory.h"
 #include "integrators/dynamics.h"
-#include "io/history.h"
+#include "io/lock.h"
 #include "io/text.h"
 #include "lattice/process_grid.h"
 #include "tools/maxtwist/command.h"
@@ -20,8 +19,14 @@ static const char *const program_names[] = {[PROGRAM_HMC] = "hmc_tm",
                                             [PROGRAM_MEASURE] = "offline_measurement",
                                             [PROGRAM_BENCHMARK] = "benchmark"};
 
+/* The links of a lattice up to this size are read in a tenth of a second. */
+enum { QUICK_SITES = 1 << 16 };
+
+typedef enum { LINKS_IF_QUICK, LINKS_READ, LINKS_SKIPPED } link_policy;
+
 typedef struct {
-    const char *path;
+    const char *path, *output_stem;
+    link_policy links;
     int ranks;
     double memory; /* of a rank, in bytes */
     bool names_program;
@@ -43,6 +48,15 @@ static bool parse_option(request *asked, int flag, failure *why)
     int64_t ranks;
     if (flag == 'p')
         return parse_program(asked, optarg, why);
+    if (flag == 'o') {
+        asked->output_stem = optarg;
+        return true;
+    }
+    if (flag == 'l') {
+        asked->links = strcmp(optarg, "read") == 0 ? LINKS_READ : LINKS_SKIPPED;
+        return asked->links == LINKS_READ || strcmp(optarg, "skip") == 0 ||
+               FAIL(why, "--links takes read or skip, not '%s'", optarg);
+    }
     if (flag == 'm') {
         const bool ok = text_reals(optarg, &asked->memory, 1) && asked->memory > 0;
         asked->memory *= 1e9;
@@ -59,10 +73,11 @@ static bool parse_request(request *asked, int argc, char **argv, failure *why)
     static const struct option options[] = {{"ranks", required_argument, NULL, 'r'},
                                             {"memory", required_argument, NULL, 'm'},
                                             {"program", required_argument, NULL, 'p'},
+                                            {"links", required_argument, NULL, 'l'},
                                             {0}};
     const double limit = fmin(memory_limit_of_job(), memory_limit_of_process());
     *asked = (request){.ranks = 1, .memory = fmin(memory_installed(), limit)};
-    for (int flag; (flag = command_option(argc, argv, options, why)) != OPTIONS_END;)
+    for (int flag; (flag = command_option(argc, argv, ":o:", options, why)) != OPTIONS_END;)
         if (flag == OPTION_REFUSED || !parse_option(asked, flag, why))
             return false;
     asked->path = argv[optind];
@@ -113,119 +128,113 @@ static bool check_machine(comm *ranks, const request *asked, const run_descripti
            lattice_can_index(coordinates_volume(extent) / asked->ranks, why);
 }
 
-static bool check_links(comm *ranks, const run_description *run, const char *path, failure *why)
+static bool check_chain(program *p, field *links, failure *why)
 {
-    coordinates extent = run->lattice.extent;
-    return gauge_file_extents(&extent, ranks, path, why) &&
-           (memcmp(&extent, &run->lattice.extent, sizeof extent) == 0 ||
-            FAIL(why, "%s holds a lattice of %s, and the input is for %s", path,
-                 extents_format(extent).text, extents_format(run->lattice.extent).text));
-}
-
-/* A job that is killed before it updates the counter leaves the file level with the data. */
-static bool check_counter(const comm *ranks, const store_counter *counter, int64_t next,
-                          failure *why)
-{
-    return next == counter->trajectory ||
-           (next > counter->trajectory && history_last(ranks, "output.data") == next - 1) ||
-           FAIL(why,
-                COUNTER_FILE " resumes at trajectory %" PRId64
-                             ", but %s was saved before trajectory %" PRId64
-                             "; only hmc_tm can tell whether the chain can go on",
-                counter->trajectory, counter->gauge_file.text, next);
-}
-
-/* The links themselves are not read. */
-static bool check_checkpoint(comm *ranks, const run_description *run, const store_counter *counter,
-                             failure *why)
-{
-    const char *path = counter->gauge_file.text;
-    if (!check_links(ranks, run, path, why))
-        return false;
-    failure not_lime;
-    lime_file *file = lime_open(ranks, path, FILE_READ);
-    gauge_header header = {.record_xml = text_copy(lime_text_of(file, "scidac-record-xml"))};
-    lime_close(file, &not_lime);
-
-    chain_state state;
-    bool found;
-    char *changes = NULL;
-    bool ok = checkpoint_state(&state, &found, &header, why) ||
-              FAIL(why, "cannot resume from %s: %s", path, why->text);
-    if (ok && found) {
-        const checkpoint_record record = checkpoint_record_of(&header);
-        ok = changes_since_checkpoint(&changes, &record, run, why) &&
-             check_counter(ranks, counter, state.stream.trajectory, why);
-    }
-    if (ok)
-        program_print(ranks, "the chain of this folder resumes from %s\n%s", path,
-                      changes ? changes : "");
-    free(changes);
-    gauge_header_release(&header);
-    return ok;
-}
-
-static bool check_folder(comm *ranks, const run_description *run, failure *why)
-{
-    for (int i = 0; i < run->hmc.monomials; i++) {
-        if (!*run->hmc.approximation[i].roots_file)
+    for (int i = 0; i < p->run.hmc.monomials; i++) {
+        if (!*p->run.hmc.approximation[i].roots_file)
             continue;
-        complex_factor *roots = folder_read_roots(ranks, &run->hmc, i, why);
+        complex_factor *roots = folder_read_roots(p->ranks, &p->run.hmc, i, why);
         if (!roots)
             return false;
         free(roots);
     }
-    store_counter counter;
-    if (!folder_read_counter(&counter, ranks, run, "output.data", why))
-        return false;
-    if (counter.trajectory < 0)
-        return FAIL(why, "%s; only hmc_tm can tell whether the chain can be recovered", why->text);
-    const bool has_links =
-        store_counter_names_links(&counter)
-            ? check_checkpoint(ranks, run, &counter, why)
-            : run->hmc.start != START_FROM_FILE || check_links(ranks, run, run->gauge_file, why);
-    /* The first may be the checkpoint of a job that ended before it could update the counter. */
-    const bool may_be_ahead = history_last(ranks, "output.data") >= counter.trajectory;
-    return has_links && folder_has_room(ranks, run, &counter, counter.store + may_be_ahead, why);
+    chain_position at = {0};
+    const bool ok = lock_is_free(p->ranks, why) && position_find(&at, p, links, why);
+    if (ok && at.changes)
+        program_print(p->ranks, "%s", at.changes);
+    free(at.changes);
+    if (ok && !links &&
+        (store_counter_names_links(&at.counter) || p->run.hmc.start == START_FROM_FILE))
+        program_print(p->ranks, "note: the links are not verified; --links read does that\n");
+    return ok;
 }
 
-static bool check_input(comm *ranks, request *asked, input_file input, failure *why)
+/* A run starts without its configurations, and a job ahead of it may be about to make them. */
+static bool check_ensemble(program *p, field *links, failure *why)
+{
+    const file_name first = ensemble_file(&p->run, p->run.store_counter);
+    if (!file_exists(p->ranks, first.text)) {
+        program_print(p->ranks, "warning: the first configuration, %s, is not here yet\n",
+                      first.text);
+        return true;
+    }
+    gauge_header header;
+    const bool ok = program_read_links(p, links, &header, first.text, why);
+    gauge_header_release(&header);
+    return ok;
+}
+
+static bool check_invert(program *p, field *links, failure *why)
+{
+    return folder_read_masses(&p->run.invert, p->ranks, why) &&
+           file_may_write(p->ranks, program_output(p, "para").text, why) &&
+           check_ensemble(p, links, why);
+}
+
+static bool check_folder(program *p, const request *asked, failure *why)
+{
+    if (asked->program == PROGRAM_BENCHMARK)
+        return true;
+    const coordinates extent = p->run.lattice.extent;
+    lattice *lat = NULL;
+    if (asked->links == LINKS_READ ||
+        (asked->links == LINKS_IF_QUICK && coordinates_volume(extent) <= QUICK_SITES)) {
+        lat = lattice_new(machine_of_processors(p->ranks, 0), extent, (coordinates){{0}}, why);
+        if (!lat)
+            return FAIL(why, "cannot read the links here: %s; or add --links skip", why->text);
+    }
+    field *links = lat ? field_new_links(lat) : NULL;
+    const bool ok = asked->program == PROGRAM_HMC      ? check_chain(p, links, why)
+                    : asked->program == PROGRAM_INVERT ? check_invert(p, links, why)
+                                                       : check_ensemble(p, links, why);
+    field_release(links);
+    if (lat)
+        lattice_free(lat);
+    return ok;
+}
+
+static bool check_input(program *p, request *asked, failure *why)
 {
     if (!asked->names_program)
-        asked->program = run_guess_program(input);
-    run_description *run = NEW(run_description, 1);
-    const bool is_chain = asked->program == PROGRAM_HMC;
-    bool ok =
-        run_describe(run, asked->program, input, comm_rank(ranks) == 0 ? stdout : NULL, false, why);
-    if (ok && is_chain)
-        show_action(ranks, run);
-    ok = ok &&
-         (check_machine(ranks, asked, run, why) || FAIL(why, "%s: %s", input.name, why->text)) &&
-         (!is_chain || check_folder(ranks, run, why));
-    if (ok)
-        program_print(ranks, "%s would start on %d rank%s\n", program_names[asked->program],
-                      asked->ranks, asked->ranks == 1 ? "" : "s");
-    free(run);
-    return ok;
+        asked->program = run_guess_program(p->input);
+    FILE *notes = comm_rank(p->ranks) == 0 ? stdout : NULL;
+    if (!run_describe(&p->run, asked->program, p->input, notes, false, why))
+        return false;
+    p->run.debug_level = 1;
+    p->output_stem = asked->output_stem;
+    if (asked->program == PROGRAM_HMC)
+        show_action(p->ranks, &p->run);
+    if (!check_machine(p->ranks, asked, &p->run, why))
+        return FAIL(why, "%s: %s", p->input.name, why->text);
+    if (!check_folder(p, asked, why))
+        return false;
+    program_print(p->ranks, "%s would start on %d rank%s\n", program_names[asked->program],
+                  asked->ranks, asked->ranks == 1 ? "" : "s");
+    return true;
 }
 
 static bool check(comm *ranks, int argc, char **argv, failure *why)
 {
     request asked;
-    input_file input = {0};
+    program *p = NEW(program, 1);
+    p->ranks = ranks;
     const bool ok = parse_request(&asked, argc, argv, why) &&
-                    program_read_input(&input, ranks, asked.path, why) &&
-                    check_input(ranks, &asked, input, why);
-    free((char *)input.text);
+                    program_read_input(&p->input, ranks, asked.path, why) &&
+                    check_input(p, &asked, why);
+    free((char *)p->input.text);
+    free(p);
     return ok;
 }
 
 const command check_command = {
-    "check", "[--ranks N] [--memory GB] [--program NAME] FILE",
+    "check", "[OPTION...] FILE",
     "Check an input without running it, and say what it would simulate.",
-    "  --ranks N       the ranks of the job; 1 by default\n"
-    "  --memory GB     what each rank can have; by default all that this machine has\n"
-    "  --program NAME  hmc_tm, invert, offline_measurement or benchmark; by default the blocks "
-    "tell\n\n"
+    "  --ranks N          the ranks of the job; 1 by default\n"
+    "  --memory GB        what each rank can have; by default all that this machine has\n"
+    "  --program NAME     hmc_tm, invert, offline_measurement or benchmark; by default the blocks "
+    "tell\n"
+    "  -o NAME            as the job will have it\n"
+    "  --links read|skip  whether to verify the links that it starts from; by default up to 16^4 "
+    "sites\n\n"
     "Run it in the folder of the job. The status is 0 only for an input that would start.\n",
     check};

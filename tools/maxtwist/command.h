@@ -17,7 +17,9 @@ extern const command check_command;
 extern const command info_command;
 extern const command convert_command;
 
-/* getopt_long for long options alone. After OPTIONS_END, the other arguments begin at optind. */
-int command_option(int argc, char **argv, const struct option *options, failure *why);
+/* program_option, with a pointer to the help. After OPTIONS_END, the other arguments begin at
+ * optind. */
+int command_option(int argc, char **argv, const char *letters, const struct option *options,
+                   failure *why);
 
 #endif

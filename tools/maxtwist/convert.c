@@ -78,7 +78,7 @@ static bool parse(request *r, int argc, char **argv, failure *why)
         {"theta", required_argument, NULL, 'b'},       {"source", required_argument, NULL, 's'},
         {"csw", required_argument, NULL, 'c'},         {"force", no_argument, NULL, 'f'},
         {"disable-io-checks", no_argument, NULL, 'd'}, {0}};
-    for (int flag; (flag = command_option(argc, argv, options, why)) != OPTIONS_END;)
+    for (int flag; (flag = command_option(argc, argv, ":", options, why)) != OPTIONS_END;)
         if (!take_option(r, flag, argc, argv, why))
             return false;
     if (argc - optind != 2 || !r->to)

@@ -109,7 +109,7 @@ static bool run(comm *ranks, int argc, char **argv, failure *why)
         {"json", no_argument, NULL, 'j'}, {"extents", required_argument, NULL, 'e'}, {0}};
     coordinates assumed = {{0}};
     bool json = false;
-    for (int flag; (flag = command_option(argc, argv, options, why)) != OPTIONS_END;) {
+    for (int flag; (flag = command_option(argc, argv, ":", options, why)) != OPTIONS_END;) {
         if (flag == OPTION_REFUSED || (flag == 'e' && !option_extents(&assumed, argc, argv, why)))
             return false;
         json = json || flag == 'j';

@@ -10,9 +10,10 @@ static const command *const commands[] = {
     NULL,
 };
 
-int command_option(int argc, char **argv, const struct option *options, failure *why)
+int command_option(int argc, char **argv, const char *letters, const struct option *options,
+                   failure *why)
 {
-    const int flag = program_option(argc, argv, ":", options, why);
+    const int flag = program_option(argc, argv, letters, options, why);
     if (flag == OPTION_REFUSED)
         failure_describe(why, "%s; see 'maxtwist %s --help'", why->text, argv[0]);
     return flag;
