@@ -101,7 +101,14 @@ static void use_chroma(propagator_writer *writer, const propagator_job *job,
                            .from_fermions = strstr(source_recipe, FERMION_MARK)};
     source_locate(&origin, set);
     propagator_use_chroma(writer, set->last_index - set->first_index + 1, &origin);
-    free(origin.source_xml);
+    free(origin.chroma_xml);
+}
+
+static void keep_origin(propagator_writer *writer, const source_set *set)
+{
+    const quark_origin origin = source_origin(set);
+    propagator_keep_origin(writer, &origin);
+    free(origin.chroma_xml);
 }
 
 static output open_output(const propagator_job *job, int file, const char *source_recipe)
@@ -116,6 +123,8 @@ static output open_output(const propagator_job *job, int file, const char *sourc
         out.writer = propagator_begin(p->lat, out.name.text, &e->header, op->write_bits);
         if (p->run.invert.chroma)
             use_chroma(&out.writer, job, source_recipe);
+        else
+            keep_origin(&out.writer, &job->sources);
     } else if (!out.open && propagator_matches(p->lat, out.name.text, out.recipe, &why)) {
         program_say(p, 1, "%s is there already\n", out.name.text);
     } else if (!out.open) {

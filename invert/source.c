@@ -198,18 +198,25 @@ field *source_make(const source_set *set, int index, failure *why)
     return make(NULL, set, index, why);
 }
 
-void source_locate(quark_origin *origin, const source_set *set)
+quark_origin source_origin(const source_set *set)
 {
-    origin->source = description_of(set)->site;
     if (description_of(set)->type != SOURCE_POINT || !is_read(description_of(set)))
-        return;
+        return (quark_origin){.source = description_of(set)->site, .knows_source = true};
     failure reported_later;
     lime_file *file =
         lime_open(set->e->p->ranks, file_to_read(set, set->first_index).text, FILE_READ);
-    const quark_origin stored = spinor_file_origin(file);
+    quark_origin stored = spinor_file_origin(file);
     lime_close(file, &reported_later);
+    chroma_keep_only_source(&stored);
+    return stored;
+}
+
+void source_locate(quark_origin *origin, const source_set *set)
+{
+    const quark_origin stored = source_origin(set);
     origin->source = stored.source;
-    origin->source_xml = stored.source_xml;
+    origin->chroma_xml = stored.chroma_xml;
+    failure reported_later;
     field *eta = stored.knows_source ? NULL : source_make(set, set->first_index, &reported_later);
     if (eta)
         origin->source = spinor_peak(eta);

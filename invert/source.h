@@ -36,6 +36,9 @@ bool source_describe(char **recipe, const source_set *set, failure *why);
 /* Set the site of point sources and, if they are Chroma's, its description of them. */
 void source_locate(quark_origin *origin, const source_set *set);
 
+/* Only what the source says of its place. Its text is to be freed. */
+quark_origin source_origin(const source_set *set);
+
 /* A new field on all sites, or NULL. */
 field *source_make(const source_set *set, int index, failure *why);
 

@@ -164,9 +164,17 @@ static char *metadata(lime_file *file, const char *element)
 }
 
 /* Only that of the propagator: the description of the links may have actions of its own. */
+static char *action_in(const char *xml)
+{
+    char *forward = xml_element(xml, "ForwardProp"),
+         *action = xml_element(forward, "FermionAction");
+    free(forward);
+    return action;
+}
+
 static char *action_of(lime_file *file)
 {
-    char *forward = metadata(file, "ForwardProp"), *action = xml_element(forward, "FermionAction");
+    char *forward = metadata(file, "ForwardProp"), *action = action_in(forward);
     free(forward);
     return action;
 }
@@ -228,26 +236,45 @@ static void read_action(quark_origin *origin, const char *action)
 }
 
 /* A wall has only its slice. */
-static void read_source(quark_origin *origin)
+void chroma_locate_source(quark_origin *origin)
 {
-    int64_t site[AXES] = {0};
-    if (!xml_integers(origin->source_xml, "t_srce", 10, site, AXES)) {
-        memset(site, 0, sizeof site);
-        if (!xml_integers(origin->source_xml, "t_source", 10, &site[AXES - 1], 1))
-            return;
-    }
+    int64_t site[AXES], slice;
+    char *xml = xml_element(origin->chroma_xml, "PropSource");
+    const bool is_point = xml_integers(xml, "t_srce", 10, site, AXES);
+    const bool is_wall = !is_point && xml_integers(xml, "t_source", 10, &slice, 1);
+    free(xml);
+    if (!is_point && !is_wall)
+        return;
     for (int i = 0; i < AXES; i++)
-        origin->source.at[listed_axis(i)] = (int)(site[i] % LATTICE_MAX_EXTENT);
+        origin->source.at[listed_axis(i)] = (int)((is_point        ? site[i]
+                                                   : i == AXES - 1 ? slice
+                                                                   : 0) %
+                                                  LATTICE_MAX_EXTENT);
     origin->knows_source = true;
+}
+
+void chroma_keep_only_source(quark_origin *origin)
+{
+    char *source = xml_element(origin->chroma_xml, "PropSource");
+    free(origin->chroma_xml);
+    origin->chroma_xml = source;
+}
+
+static bool has_one_field(lime_file *file)
+{
+    scidac_field f = {0};
+    return scidac_next(file, &f) && !scidac_next(file, &f);
 }
 
 quark_origin chroma_origin(lime_file *file)
 {
-    quark_origin origin = {.source_xml = metadata(file, "PropSource")};
+    const char *xml = lime_text_of(file, "scidac-record-xml");
+    quark_origin origin = {.chroma_xml = has_one_field(file) && has_element(xml, "ForwardProp")
+                                             ? xml_element(xml, NULL)
+                                             : metadata(file, "PropSource")};
     char *action = action_of(file);
     read_action(&origin, action);
-    read_source(&origin);
-    const char *xml = lime_text_of(file, "scidac-record-xml");
+    chroma_locate_source(&origin);
     origin.is_source = has_element(xml, "MakeSource") || has_element(xml, "SequentialSource");
     free(action);
     return origin;
@@ -375,8 +402,8 @@ static void add_action(char **xml, const quark_origin *origin)
 static void add_source(char **xml, const quark_origin *origin)
 {
     const int *y = origin->source.at;
-    if (origin->source_xml)
-        text_add(xml, "  %s\n", origin->source_xml);
+    if (origin->chroma_xml)
+        text_add(xml, "  %s\n", origin->chroma_xml);
     else
         text_add(xml,
                  "  <PropSource>\n    <version>6</version>\n    <Source>\n"
@@ -398,8 +425,13 @@ static void add_inversion(char **xml, const quark_origin *origin)
 
 static char *record_xml(bool whole, const quark_origin *origin, const char *gauge_xml)
 {
+    char *xml = NULL;
+    if (has_element(origin->chroma_xml, "ForwardProp")) {
+        text_add(&xml, XML_DECLARATION "%s\n", origin->chroma_xml);
+        return xml;
+    }
     const char *root = !whole ? "Fermion" : origin->is_source ? "MakeSource" : "Propagator";
-    char *xml = NULL, *links = xml_element(gauge_xml, NULL);
+    char *links = xml_element(gauge_xml, NULL);
     text_add(&xml, XML_DECLARATION "<%s>\n", root);
     if (!origin->is_source)
         add_inversion(&xml, origin);
@@ -418,7 +450,9 @@ chroma_writer chroma_begin(lime_file *file, const lattice *lat, int columns, int
     chroma_writer writer = {payload_new(lat, NULL, reals, (number_format){.bits = bits}),
                             .source = origin->source,
                             .from_fermions = !whole || origin->from_fermions};
-    jumps_of(writer.jump, origin->boundary, NULL);
+    char *action = action_in(origin->chroma_xml);
+    jumps_of(writer.jump, origin->boundary, action);
+    free(action);
     if (!chroma_has_boundary(origin->boundary))
         lime_fail(file, "Chroma cannot twist the boundary along all four axes");
 

@@ -19,7 +19,10 @@ typedef struct {
     coordinates source;
     bool knows_source;
     bool from_fermions; /* the sources were Chroma's fermions, one for each of its own columns */
-    char *source_xml;   /* Chroma's own element PropSource, or NULL; to be freed */
+
+    /* In Chroma's own words, which may say more than the above: the description of its record, or
+     * else the element PropSource, or NULL. To be freed. */
+    char *chroma_xml;
 } quark_origin;
 
 /* Chroma twists at most three axes, and gives the others a sign. Not collective. */
@@ -30,6 +33,12 @@ bool chroma_same_value(double a, double b);
 
 /* What the file's metadata say. */
 quark_origin chroma_origin(lime_file *file);
+
+/* Forget what Chroma has said of the inversion, but not of the source. */
+void chroma_keep_only_source(quark_origin *origin);
+
+/* Take the site from Chroma's words, if they give one. */
+void chroma_locate_source(quark_origin *origin);
 
 /* Whether the file holds all the columns of a propagator, in one record or in twelve. */
 bool chroma_is_propagator(lime_file *file);

@@ -143,6 +143,8 @@ static void settle_csw(quark_origin *origin, char **assumed, lime_file *in, cons
     }
     if (!origin->unknown_csw && !chroma_same_value(origin->quark.csw, *job->csw))
         lime_fail(in, "it was computed with CSW = %.12g; leave out --csw", origin->quark.csw);
+    if (origin->unknown_csw)
+        chroma_keep_only_source(origin);
     origin->quark.csw = *job->csw;
     origin->unknown_csw = false;
 }
@@ -281,7 +283,9 @@ static char *description_of(const quark_origin *origin)
              origin->unknown_csw ? "unknown" : file_name_of("%.17g", origin->quark.csw).text,
              theta[0], theta[1], theta[2], theta[3]);
     if (origin->knows_source)
-        text_add(&text, "point source t x y z = %d %d %d %d\n", y[0], y[1], y[2], y[3]);
+        text_add(&text, "source t x y z = %d %d %d %d\n", y[0], y[1], y[2], y[3]);
+    if (origin->from_fermions)
+        text_add(&text, "each spinor" FERMION_MARK "\n");
     return text;
 }
 
@@ -296,6 +300,8 @@ static bool map_columns(lime_file *in, field *psi, const conversion *job,
     propagator_writer writer = propagator_begin(field_lattice(psi), job->output, NULL, bits);
     if (job->to_chroma)
         propagator_use_chroma(&writer, found->spinors, origin);
+    else
+        propagator_keep_origin(&writer, origin);
     chroma_cache cache = {0};
     for (int i = 0; i < found->spinors && lime_ok(in); i++) {
         const spinor_request wanted = {.index = i,
@@ -334,11 +340,13 @@ static bool change_layout(lime_file *in, const lattice *lat, const conversion *j
     if (origin.is_source && !job->to_chroma)
         lime_fail(in, "it is a source, which cannot go to tmLQCD's layout; invert takes it as it "
                       "is, with ReadSource = yes");
+    if (!job->to_chroma)
+        origin.from_fermions = !chroma_is_propagator(in);
     settle_boundary(&origin, in, job);
     settle_csw(&origin, assumed, in, job);
     settle_source(&origin, assumed, in, psi, job, found->spinors);
     const bool ok = lime_ok(in) && map_columns(in, psi, job, &origin, found, why);
-    free(origin.source_xml);
+    free(origin.chroma_xml);
     field_release(psi);
     return ok;
 }

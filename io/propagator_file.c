@@ -23,6 +23,11 @@ void propagator_use_chroma(propagator_writer *writer, int columns, const quark_o
                                   writer->gauge ? writer->gauge->record_xml : NULL);
 }
 
+void propagator_keep_origin(propagator_writer *writer, const quark_origin *origin)
+{
+    writer->chroma_xml = text_copy(origin->chroma_xml);
+}
+
 static void write_gauge_records(lime_file *file, const gauge_header *gauge)
 {
     if (!gauge)
@@ -112,6 +117,9 @@ bool propagator_finish(propagator_writer *writer, const char *recipe, failure *w
         chroma_finish(writer->file, &writer->chroma);
         write_gauge_records(writer->file, writer->gauge);
     }
+    if (writer->chroma_xml)
+        lime_write_text(writer->file, CHROMA_RECORD, LIME_ALONE, "%s", writer->chroma_xml);
+    free(writer->chroma_xml);
     lime_write_text(writer->file, RECIPE_RECORD, LIME_ALONE, "%s", recipe);
     return file_settle(writer->lat->on.ranks, writer->path.text, lime_close(writer->file, why),
                        why);

@@ -14,6 +14,7 @@ typedef struct {
     file_name path;
     int bits, solutions;
     chroma_writer chroma; /* all zero in tmLQCD's layout */
+    char *chroma_xml;     /* see quark_origin */
 } propagator_writer;
 
 /* The file gets its name only from propagator_finish. Borrows the header of the gauge file,
@@ -24,6 +25,9 @@ propagator_writer propagator_begin(const lattice *lat, const char *path, const g
 /* Make it Chroma's fermion (1 column) or propagator (12). Exactly so many solutions must follow, of
  * one flavour and without their sources. */
 void propagator_use_chroma(propagator_writer *writer, int columns, const quark_origin *origin);
+
+/* In tmLQCD's layout: keep what Chroma has said of the field, for a conversion to its format. */
+void propagator_keep_origin(propagator_writer *writer, const quark_origin *origin);
 
 typedef struct {
     const char *solver;

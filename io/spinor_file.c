@@ -78,9 +78,11 @@ quark_origin spinor_file_origin(lime_file *file)
     origin.knows_boundary =
         text_reals_after(recipe, "Theta t x y z = ", origin.boundary.theta, AXES);
     double site[AXES];
-    origin.knows_source = text_reals_after(recipe, "point source t x y z = ", site, AXES);
+    origin.knows_source = text_reals_after(recipe, "source t x y z = ", site, AXES);
     for (int mu = 0; origin.knows_source && mu < AXES; mu++)
         origin.source.at[mu] = (int)fmod(site[mu], LATTICE_MAX_EXTENT);
+    origin.chroma_xml = xml_element(lime_text_of(file, CHROMA_RECORD), NULL);
+    chroma_locate_source(&origin);
     return origin;
 }
 
@@ -139,7 +141,7 @@ static scidac_summary read_chroma(lime_file *file, field *psi, int index, bool w
 {
     chroma_cache own = {0}, *cache = wanted.cache ? wanted.cache : &own;
     quark_origin origin = chroma_origin(file);
-    free(origin.source_xml);
+    free(origin.chroma_xml);
     if (wanted.source) {
         origin.source = *wanted.source;
     } else if (whole && !origin.knows_source) {

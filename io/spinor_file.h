@@ -9,6 +9,7 @@
 #define SINK_FORMAT_RECORD "etmc-propagator-format"
 #define GAUGE_CHECKSUM_RECORD "gauge-scidac-checksum-copy"
 #define RECIPE_RECORD "maxtwist-recipe"
+#define CHROMA_RECORD "maxtwist-chroma-xml"
 #define PAIRS_LABEL "DiracFermion_Source_Sink_Pairs"
 
 /* In a recipe: how the line of a source file begins, and how it ends if that is one of Chroma's

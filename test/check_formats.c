@@ -328,7 +328,7 @@ static void a_propagator_goes_to_tmlqcd_and_back(void **state)
     failure why;
     lime_file *file = lime_open(b.f->on.ranks, b.path.text, FILE_READ);
     const quark_origin origin = spinor_file_origin(file);
-    free(origin.source_xml);
+    free(origin.chroma_xml);
     assert_true(spinor_file_is_chroma(file));
     assert_succeeds(lime_close(file, &why), why);
     assert_exactly(origin.quark.kappa, 1 / 8.2);

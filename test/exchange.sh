@@ -216,6 +216,31 @@ test_chromas_boundary_and_source_are_read_or_asked_for() {
     same_fields {no,some}where.0000.00.04.inverted
 }
 
+# The names keep their lengths. Chroma's twist adds to its sign, which ours never does.
+test_what_chroma_says_of_a_propagator_survives_tmlqcds_layout() {
+    configurations 1
+    inverts "$POINT  ThetaX = 0.5  PropagatorFormat = chroma" ''
+    sed 's/POINT_SOURCE/WALL_SOURCE /; s/t_srce/x_srce/g; s/>WILSON</>NEFDWF</
+         s/>1 1 1 -1</>-1 1 1 1</' source.0000.00.inverted >wall.0000.00
+    succeeds maxtwist convert wall.0000.00 ours --to tmlqcd
+    succeeds maxtwist convert ours back --to chroma
+    same "the output" "$(<"$stdout")" ''
+    same "the metadata" "$(sed -n '/<Propagator>/,/<.Propagator>/p' back | tail -n +2 | head -n -1)" \
+        "$(sed -n '/<Propagator>/,/<.Propagator>/p' wall.0000.00 | tail -n +2 | head -n -1)"
+    contains back WALL_SOURCE
+    same_propagators back wall.0000.00 1e-15
+
+    sed -i 's/>-1 1 1 1</>1 1 1 -1</' wall.0000.00
+    local from='ThetaX = 0.5  ReadSource = yes  SourceFilename = wall'
+    inverts "$from  PropagatorFilename = direct  PropagatorFormat = chroma" ''
+    inverts "$from  PropagatorFilename = split" ''
+    cat split.0000.00.??.inverted >joined
+    succeeds maxtwist convert joined converted --to chroma
+    same_fields converted direct.0000.00.inverted
+    contains converted WALL_SOURCE
+    contains converted '>WILSON<'
+}
+
 test_info_notices_a_propagator_that_is_cut_between_records() {
     configurations 1
     inverts 'Indices = 0-1  SplittedPropagator = no' ''

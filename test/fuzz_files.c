@@ -45,7 +45,7 @@ static void read_as_source(const lattice *lat, const char *path)
     field *psi = field_new_spinor(lat, PARITY_BOTH);
     failure why;
     lime_file *file = lime_open(lat->on.ranks, path, FILE_READ);
-    free(spinor_file_origin(file).source_xml);
+    free(spinor_file_origin(file).chroma_xml);
     spinor_file_read(file, psi,
                      (spinor_request){.allow_unchecked = true,
                                       .gauge = &(scidac_checksum){0},
