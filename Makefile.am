@@ -16,6 +16,7 @@ libmaxtwist_la_SOURCES = \
 	arch/driver_emulated.c \
 	arch/exact_sum.c arch/exact_sum.h \
 	arch/failure.c arch/failure.h \
+	arch/instruction_sets.h \
 	arch/kernel.h \
 	arch/kernel_thread.h \
 	arch/kernel_vector.h \
@@ -26,9 +27,13 @@ libmaxtwist_la_SOURCES = \
 	arch/lanes_cuda.h \
 	arch/lanes_emulated.h \
 	arch/lanes_generic.h \
+	arch/lanes_neon.h \
+	arch/lanes_plain.h \
+	arch/lanes_qpx.h \
 	arch/lanes_sse2.h \
 	arch/lanes_thread.h \
 	arch/lanes_vector.h \
+	arch/lanes_vsx.h \
 	arch/launch.c arch/launch.h \
 	arch/machine.c arch/machine.h \
 	arch/memory.c arch/memory.h \
@@ -226,7 +231,6 @@ bin_maxtwist_SOURCES = \
 	tools/maxtwist/main.c
 
 TESTS =
-EXTRA_DIST = arch/probe_kernels.c
 dist_doc_DATA = \
 	README.md NEWS \
 	doc/actions.md \

@@ -48,7 +48,7 @@ AS_IF([test "x$enable_werror" = xyes], [AC_SUBST([WERROR_CFLAGS], [-Werror])
 
 MAXTWIST_FIND_CUDA
 
-AM_CONDITIONAL([X86_64], [test "x$host_cpu" = xx86_64])
+MAXTWIST_FIND_INSTRUCTION_SETS
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -32,7 +32,9 @@ typedef struct {
 #ifndef __CUDACC__
 static inline void exact_sum_slice(double slice[SUM_BINS], const sum_slicer *slicer, double term)
 {
+#ifndef __clang__
 #pragma GCC unroll 4
+#endif
     for (int k = 0; k < SUM_BINS; k++) {
         slice[k] = (term + slicer->shift[k]) - slicer->shift[k];
         term -= slice[k];

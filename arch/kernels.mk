@@ -1,80 +1,61 @@
-## The kernel sources, compiled for each instruction set of arch/machine.h in each precision.
+## The kernel sources, compiled for each of arch/instruction_sets.h in each precision. NAME.c becomes
+## NAME.SET.PRECISION.lo, and `make kernels-SET` builds one set.
 
 kernels = lattice/blocks_kernels.c lattice/linear_kernels.c operators/coarse_kernels.c operators/hopping_kernels.c
 double_kernels = $(kernels) lattice/halo_kernels.c lattice/links_kernels.c lattice/loops_kernels.c \
 	lattice/random_kernels.c lattice/slices_kernels.c operators/clover_kernels.c
 
-generic_flags = $(AM_CFLAGS) -DKERNEL_ISA_GENERIC
-emulated_flags = $(AM_CFLAGS) -DKERNEL_ISA_EMULATED -ftls-model=initial-exec
-sse2_flags = $(AM_CFLAGS) -DKERNEL_ISA_SSE2 -msse2
-avx2_flags = $(AM_CFLAGS) -DKERNEL_ISA_AVX2 -mavx2 -mfma
-avx512_flags = $(AM_CFLAGS) -DKERNEL_ISA_AVX512 -mavx512f -mavx512dq -mprefer-vector-width=512
+generic_flags = -DKERNEL_ISA_GENERIC
+sse2_flags = -DKERNEL_ISA_SSE2 -msse2
+avx2_flags = -DKERNEL_ISA_AVX2 -mavx2 -mfma
+avx512_flags = -DKERNEL_ISA_AVX512 -mavx512f -mavx512dq -mprefer-vector-width=512
+neon_flags = -DKERNEL_ISA_NEON
+vsx_flags = -DKERNEL_ISA_VSX
+qpx_flags = -DKERNEL_ISA_QPX -mcpu=a2q
+emulated_flags = -DKERNEL_ISA_EMULATED -ftls-model=initial-exec
+cuda_flags = -DKERNEL_ISA_CUDA
 
-noinst_LTLIBRARIES = libgeneric_double.la libgeneric_single.la libgeneric_half.la
-libgeneric_double_la_SOURCES = $(double_kernels)
-libgeneric_double_la_CFLAGS = $(generic_flags) -DKERNEL_DOUBLE
-libgeneric_single_la_SOURCES = $(kernels)
-libgeneric_single_la_CFLAGS = $(generic_flags) -DKERNEL_SINGLE
-libgeneric_half_la_SOURCES = $(kernels)
-libgeneric_half_la_CFLAGS = $(generic_flags) -DKERNEL_HALF
+## For Blue Gene/Q, clang 11 crashes in its own prefetching, and on loads that update their address.
+bgq_flags = -mllvm -enable-ppc-prefetching=false -mllvm -disable-ppc-preinc
+AM_CFLAGS += $(if $(filter qpx,$(CPU_SETS)),$(bgq_flags))
 
-noinst_LTLIBRARIES += libemulated_double.la libemulated_single.la libemulated_half.la
-libemulated_double_la_SOURCES = $(double_kernels)
-libemulated_double_la_CFLAGS = $(emulated_flags) -DKERNEL_DOUBLE
-libemulated_single_la_SOURCES = $(kernels)
-libemulated_single_la_CFLAGS = $(emulated_flags) -DKERNEL_SINGLE
-libemulated_half_la_SOURCES = $(kernels)
-libemulated_half_la_CFLAGS = $(emulated_flags) -DKERNEL_HALF
+double_flags = -DKERNEL_DOUBLE
+single_flags = -DKERNEL_SINGLE
+half_flags = -DKERNEL_HALF
 
-if X86_64
-noinst_LTLIBRARIES += libsse2_double.la libsse2_single.la libsse2_half.la
-libsse2_double_la_SOURCES = $(double_kernels)
-libsse2_double_la_CFLAGS = $(sse2_flags) -DKERNEL_DOUBLE
-libsse2_single_la_SOURCES = $(kernels)
-libsse2_single_la_CFLAGS = $(sse2_flags) -DKERNEL_SINGLE
-libsse2_half_la_SOURCES = $(kernels)
-libsse2_half_la_CFLAGS = $(sse2_flags) -DKERNEL_HALF
+objects_of = $(double_kernels:.c=.$1.double.lo) $(kernels:.c=.$1.single.lo) $(kernels:.c=.$1.half.lo)
+source_of = $(firstword $(subst ., ,$1)).c
+variant_flags = $(foreach part,$(wordlist 2,3,$(subst ., ,$@)),$($(part)_flags)) \
+	-MD -MP -MT $@ -MF $(@:.lo=.d)
 
-noinst_LTLIBRARIES += libavx2_double.la libavx2_single.la libavx2_half.la
-libavx2_double_la_SOURCES = $(double_kernels)
-libavx2_double_la_CFLAGS = $(avx2_flags) -DKERNEL_DOUBLE
-libavx2_single_la_SOURCES = $(kernels)
-libavx2_single_la_CFLAGS = $(avx2_flags) -DKERNEL_SINGLE
-libavx2_half_la_SOURCES = $(kernels)
-libavx2_half_la_CFLAGS = $(avx2_flags) -DKERNEL_HALF
+host_sets = $(CPU_SETS) emulated
+host_objects = $(foreach set,$(host_sets),$(call objects_of,$(set)))
+kernel_objects = $(host_objects) $(cuda_objects)
 
-noinst_LTLIBRARIES += libavx512_double.la libavx512_single.la libavx512_half.la
-libavx512_double_la_SOURCES = $(double_kernels)
-libavx512_double_la_CFLAGS = $(avx512_flags) -DKERNEL_DOUBLE
-libavx512_single_la_SOURCES = $(kernels)
-libavx512_single_la_CFLAGS = $(avx512_flags) -DKERNEL_SINGLE
-libavx512_half_la_SOURCES = $(kernels)
-libavx512_half_la_CFLAGS = $(avx512_flags) -DKERNEL_HALF
-endif
+libmaxtwist_la_LIBADD += $(kernel_objects)
+libmaxtwist_la_DEPENDENCIES = $(kernel_objects)
+EXTRA_DIST = $(double_kernels) arch/probe_kernels.c
+CLEANFILES = $(kernel_objects:.lo=.d)
+-include $(kernel_objects:.lo=.d)
 
-libmaxtwist_la_LIBADD += $(noinst_LTLIBRARIES)
+.SECONDEXPANSION:
+$(host_objects): $$(call source_of,$$@)
+	$(AM_V_CC)$(MKDIR_P) $(@D) && $(LTCOMPILE) $(variant_flags) -c -o $@ $<
 
-## Automake knows no nvcc. Each object comes with ptxas's report on its registers, in NAME.ptxas.
+$(addprefix kernels-,$(host_sets)): kernels-%: $$(call objects_of,$$*)
+
+## Each object comes with ptxas's report on its registers, in NAME.cuda.PRECISION.ptxas.
 if CUDA
-cuda_objects = arch/probe_kernels.double.lo $(double_kernels:.c=.double.lo) $(kernels:.c=.single.lo) $(kernels:.c=.half.lo)
+cuda_objects = arch/probe_kernels.cuda.double.lo $(call objects_of,cuda)
 libmaxtwist_la_SOURCES += arch/driver_cuda.c
-libmaxtwist_la_LIBADD += $(cuda_objects) $(CUDA_LIBS)
-EXTRA_libmaxtwist_la_DEPENDENCIES = $(cuda_objects)
+libmaxtwist_la_LIBADD += $(CUDA_LIBS)
 AM_CPPFLAGS += $(CUDA_CPPFLAGS)
-CLEANFILES = $(cuda_objects) $(cuda_objects:.lo=.d) $(cuda_objects:.lo=.ptxas)
+CLEANFILES += $(cuda_objects:.lo=.ptxas)
 
-nvcc_compile = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
+$(cuda_objects): $$(call source_of,$$@)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
 	$(LIBTOOL) --quiet --tag=CC --mode=compile $(NVCC) -forward-unknown-to-host-compiler \
 	-x cu -std=c++17 -O2 -fmad=false -fno-threadsafe-statics $(CUDA_GENCODE) $(NVCC_WERROR) $(NVCCFLAGS) \
-	-I$(srcdir) $(CPPFLAGS) -DHAVE_CUDA -DKERNEL_ISA_CUDA \
-	-MD -MP -MT $@ -MF $(@:.lo=.d) --resource-usage -c -o $@ $<
-nvcc_report = 2>$(@:.lo=.ptxas) || { cat $(@:.lo=.ptxas); exit 1; }
-
-%.double.lo: %.c
-	$(nvcc_compile) -DKERNEL_DOUBLE $(nvcc_report)
-%.single.lo: %.c
-	$(nvcc_compile) -DKERNEL_SINGLE $(nvcc_report)
-%.half.lo: %.c
-	$(nvcc_compile) -DKERNEL_HALF $(nvcc_report)
--include $(cuda_objects:.lo=.d)
+	-I$(srcdir) $(CPPFLAGS) -DHAVE_CUDA $(variant_flags) --resource-usage -c -o $@ $< \
+	2>$(@:.lo=.ptxas) || { cat $(@:.lo=.ptxas); exit 1; }
 endif

@@ -6,7 +6,11 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE static __attribute__((noinline))
+#ifdef __clang__
+#define UNROLL _Pragma("unroll 32")
+#else
 #define UNROLL _Pragma("GCC unroll 32")
+#endif
 #define UNROLL_ON_DEVICE
 #define ROLLED
 
@@ -16,5 +20,11 @@ typedef real lane __attribute__((vector_size(VECTOR_BYTES)));
 typedef lane strip;
 typedef int32_t lane_words __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t lane_bits __attribute__((vector_size(VECTOR_BYTES)));
+
+/* The index of a shuffle of words, for a little-endian processor that shuffles bytes. */
+INLINE lane_words byte_index(lane_words index)
+{
+    return (index & (LANE_WORDS - 1)) * 0x04040404 + 0x03020100;
+}
 
 #endif

@@ -8,7 +8,8 @@
  * forbids the compiler to contract: each fused multiply-add is written out, so that a site gives
  * the same bits through every path of a kernel. Both kinds of lane have:
  *
- *   lane_of(x), lane_abs(a), lane_log(a), lane_sqrt(a), lane_max(a, b)
+ *   lane_of(x), lane_abs(a), lane_log(a), lane_sqrt(a)
+ *   lane_max(a, b)                           on a CPU, NaN if b is
  *   lane_fma(a, b, c), lane_fnma(a, b, c)    a b + c, and c - a b
  *   lane_above(a, b), words_equal(w, n)      masks, whose words have all bits set or none
  *   lane_select(mask, a, b), lane_any(mask)

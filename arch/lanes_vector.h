@@ -1,7 +1,7 @@
 /* arch/lanes_vector.h: the lanes of arch/lanes.h as the vector registers of a CPU.
  *
  * The file of an instruction set defines ISA_NAME, VECTOR_BYTES through lane_types.h, and lane_fma,
- * lane_fnma, lane_sqrt, lane_max and lane_shuffle. */
+ * lane_fnma, lane_sqrt, lane_max and lane_shuffle; with ISA_HAS_SELECT, also lane_select. */
 #ifndef ARCH_LANES_VECTOR_H
 #define ARCH_LANES_VECTOR_H
 
@@ -9,6 +9,12 @@
 #include "arch/lanes_avx512.h"
 #elif defined(KERNEL_ISA_AVX2)
 #include "arch/lanes_avx2.h"
+#elif defined(KERNEL_ISA_NEON)
+#include "arch/lanes_neon.h"
+#elif defined(KERNEL_ISA_VSX)
+#include "arch/lanes_vsx.h"
+#elif defined(KERNEL_ISA_QPX)
+#include "arch/lanes_qpx.h"
 #elif defined(KERNEL_ISA_SSE2)
 #include "arch/lanes_sse2.h"
 #else
@@ -47,10 +53,12 @@ INLINE lane_words words_equal(lane_words w, int32_t n)
     return w == n;
 }
 
+#ifndef ISA_HAS_SELECT
 INLINE lane lane_select(lane_words mask, lane a, lane b)
 {
     return (lane)((mask & (lane_words)a) | (~mask & (lane_words)b));
 }
+#endif
 
 INLINE bool lane_any(lane_words mask)
 {

@@ -3,34 +3,13 @@
 #define ARCH_MACHINE_H
 
 #include "arch/comm.h"
+#include "arch/instruction_sets.h"
 
 /* HALF stores 16 bits a number and computes in single precision. */
 typedef enum { PRECISION_DOUBLE, PRECISION_SINGLE, PRECISION_HALF, PRECISIONS } precision_type;
 
-/* X(name, bytes in a vector, the processor has it, ...) for each set built: the processor's,
- * slowest first, and then the devices. arch/kernels.mk compiles the kernels for the same list. */
-enum { DEVICE_VECTOR_BYTES = 128 };
-// clang-format off
-#ifdef __x86_64__
-#define CPU_HAS __builtin_cpu_supports
-#define FOR_EACH_CPU(X, ...)                                    \
-    X(generic, 16, true, __VA_ARGS__)                           \
-    X(sse2, 16, true, __VA_ARGS__)                              \
-    X(avx2, 32, CPU_HAS("avx2") && CPU_HAS("fma"), __VA_ARGS__) \
-    X(avx512, 64, CPU_HAS("avx512f") && CPU_HAS("avx512dq"), __VA_ARGS__)
-#else
-#define FOR_EACH_CPU(X, ...) X(generic, 16, true, __VA_ARGS__)
-#endif
-#ifdef HAVE_CUDA
-#define FOR_EACH_GPU(X, ...) X(cuda, DEVICE_VECTOR_BYTES, true, __VA_ARGS__)
-#else
-#define FOR_EACH_GPU(X, ...)
-#endif
-#define FOR_EACH_ISA(X, ...)                            \
-    FOR_EACH_CPU(X, __VA_ARGS__)                        \
-    X(emulated, DEVICE_VECTOR_BYTES, true, __VA_ARGS__) \
-    FOR_EACH_GPU(X, __VA_ARGS__)
-// clang-format on
+/* Unpacking 16 bits saves time only with vectors of integers. */
+#define PRECISION_FASTEST (CPU_HAS_INTEGER_VECTORS ? PRECISION_HALF : PRECISION_SINGLE)
 
 #define ISA_ENUMERATOR(name, ...) ISA_##name,
 typedef enum { FOR_EACH_ISA(ISA_ENUMERATOR, ) ISA_COUNT } instruction_set;

@@ -60,3 +60,17 @@ AS_IF([test "x$have_$2" = xno && test "x$with_$2" != xno && test "x$with_$2" != 
              [AC_MSG_ERROR([cannot link $3; --with-$2=DIR names the folder that has its include/ and lib/])])])
 AM_CONDITIONAL([$1], [test "x$have_$2" = xyes])
 ])
+
+dnl CPU_SETS: the instruction sets that the sources list for this compiler and its flags.
+AC_DEFUN([MAXTWIST_FIND_INSTRUCTION_SETS], [
+AC_MSG_CHECKING([for instruction sets])
+AC_LANG_CONFTEST([AC_LANG_SOURCE([[#include "arch/instruction_sets.h"
+#define NAME(name, ...) name
+found: FOR_EACH_CPU(NAME, )]])])
+CPU_SETS=`$CC $CPPFLAGS $CFLAGS -I"$srcdir" -E -P conftest.c 2>&AS_MESSAGE_LOG_FD | sed -n 's/^found: //p'`
+rm -f conftest.c
+AS_IF([test -z "$CPU_SETS"], [AC_MSG_FAILURE([cannot preprocess arch/instruction_sets.h])])
+AC_MSG_RESULT([$CPU_SETS])
+AC_SUBST([CPU_SETS])
+AC_SUBST([CONFIG_STATUS_DEPENDENCIES], ['$(top_srcdir)/arch/instruction_sets.h'])
+])

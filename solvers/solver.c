@@ -103,9 +103,9 @@ static solve_result by_cycles_twice(const dirac *Q, field *x, const field *b, so
 static solve_result mixed_cg(const dirac *Q, cg_system system, field *x, const field *b,
                              solve_goal goal)
 {
-    goal.inner = PRECISION_HALF;
+    goal.inner = PRECISION_FASTEST;
     const solve_result first = cg_solve(&Q->op, system, x, b, goal);
-    if (first.converged || first.iterations == goal.max_iterations)
+    if (first.converged || first.iterations == goal.max_iterations || goal.inner != PRECISION_HALF)
         return first;
     goal.inner = PRECISION_SINGLE;
     goal.max_iterations -= first.iterations;

@@ -211,10 +211,10 @@ static int tear_down(void **state)
 }
 
 /* Returns the number of failures. */
-static int run_group(fixture f, bool is_default, const check_test *tests, size_t count)
+static int run_group(fixture f, bool with_once, const check_test *tests, size_t count)
 {
     const check_scope least = f.precision != PRECISION_DOUBLE ? CHECK_EACH_PRECISION
-                              : !is_default                   ? CHECK_EACH_ISA
+                              : !with_once                    ? CHECK_EACH_ISA
                                                               : CHECK_ONCE;
     struct CMUnitTest group[count];
     size_t chosen = 0;
@@ -244,13 +244,14 @@ instruction_set check_default_isa(comm *ranks)
 bool check_open_machine(machine *on, instruction_set isa, instruction_set chosen, comm *ranks)
 {
     failure why;
-    return (isa == chosen || !(isa_is_device(isa) || isa_is_device(chosen))) &&
-           machine_open(on, isa, 1, ranks, &why);
+    const bool is_wanted = isa == chosen || !(isa_is_device(isa) || getenv("MAXTWIST_ARCH"));
+    return is_wanted && machine_open(on, isa, 1, ranks, &why);
 }
 
 int check_run(int argc, char **argv, const check_test *tests, size_t count)
 {
     comm *ranks = comm_open(&argc, &argv);
+    const bool only_kernels = argc > 1 && strcmp(argv[1], "--kernels") == 0;
     int failures = 0;
     const instruction_set chosen = check_default_isa(ranks);
     machine on;
@@ -258,8 +259,8 @@ int check_run(int argc, char **argv, const check_test *tests, size_t count)
         if (!check_open_machine(&on, isa, chosen, ranks))
             continue;
         for (int precision = 0; precision < PRECISIONS; precision++)
-            failures += run_group((fixture){.on = on, .precision = precision}, on.isa == chosen,
-                                  tests, count);
+            failures += run_group((fixture){.on = on, .precision = precision},
+                                  on.isa == chosen && !only_kernels, tests, count);
         machine_close(&on);
     }
     comm_close(ranks);

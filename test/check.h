@@ -105,11 +105,12 @@ void check_get_sites(const field *from, site_consumer *consume, void *context);
 /* That of MAXTWIST_ARCH, or else the processor's fastest. */
 instruction_set check_default_isa(comm *ranks);
 
-/* With one thread, if the tests run on it: on a device if that is chosen, and otherwise on every
- * instruction set that the processor has. */
+/* With one thread, if the tests run on it: on the one that MAXTWIST_ARCH names, and otherwise on
+ * every instruction set that the processor has. */
 bool check_open_machine(machine *on, instruction_set isa, instruction_set chosen, comm *ranks);
 
-/* The whole of a test program on one rank; returns its exit status. */
+/* The whole of a test program on one rank; returns its exit status. The argument --kernels leaves
+ * out the tests that run ONCE. */
 int check_run(int argc, char **argv, const check_test *tests, size_t count);
 
 #endif

@@ -27,7 +27,7 @@ SH_LOG_COMPILER = env BIN=bin MPIEXEC='$(MPIEXEC)' bash
 AM_SH_LOG_DRIVER_FLAGS = --ignore-exit
 
 EXTRA_DIST += quickstart $(program_tests) test/gpu.sh test/programs.sh test/inversions.sh \
-	test/chains.sh test/faults.c \
+	test/chains.sh test/two_machines.sh test/faults.c \
 	test/data/README.md \
 	test/data/hmc.input \
 	test/data/propagator-v1.lime \
