@@ -13,7 +13,11 @@ typedef struct {
     stencil *s;
     const site_layout *layout;
     coordinates grid;
-    int64_t *position; /* in memory, of each site by its coordinates_index */
+    int32_t *neighbour; /* the position that lane 0 reads, [vector][direction] */
+
+    /* A hop is a translation, so the lane that lane 0 reads settles those of the others, and the
+     * shuffle. That is 0 until it is first needed. */
+    int source[MAX_LANES][MAX_LANES], shuffle[MAX_LANES];
     int words_per_lane;
     int shuffles, crossings, parcels;
 } builder;
@@ -21,8 +25,8 @@ typedef struct {
 /* A hop from one vector, on the local lattice taken as a torus. */
 typedef struct {
     uint32_t vector;
-    int source[MAX_LANES]; /* the lane that each live lane reads */
-    int wrapped;           /* how many of them go round a split axis */
+    const int *source; /* the lane that each live lane reads */
+    int wrapped;       /* how many of them go round a split axis */
     int wrapped_lane[MAX_LANES];
 } torus_hop;
 
@@ -47,27 +51,23 @@ static int shuffle_number(builder *b, const int *source)
 
 static torus_hop follow(const builder *b, int64_t vector, int direction)
 {
-    const int live = b->s->live_lanes, mu = direction / 2, extent = b->layout->extent.at[mu];
-    torus_hop hop = {0};
-    for (int lane = 0; lane < live; lane++) {
-        coordinates x = layout_site(b->layout, vector * live + lane);
-        x.at[mu] += direction == FORWARD(mu) ? 1 : -1;
-        if (x.at[mu] < 0 || x.at[mu] == extent) {
-            x.at[mu] = x.at[mu] < 0 ? extent - 1 : 0;
-            if (b->grid.at[mu] > 1)
-                hop.wrapped_lane[hop.wrapped++] = lane;
-        }
-        const int64_t position = b->position[coordinates_index(x, b->layout->extent)];
-        hop.vector = (uint32_t)(position >> __builtin_ctz(live));
-        hop.source[lane] = (int)(position & (live - 1));
-    }
+    const int live = b->s->live_lanes, mu = direction / 2;
+    const int edge = direction == FORWARD(mu) ? b->layout->extent.at[mu] - 1 : 0;
+    const int32_t position = b->neighbour[vector * DIRECTIONS + direction];
+    torus_hop hop = {.vector = position >> __builtin_ctz(live),
+                     .source = b->source[position & (live - 1)]};
+    for (int lane = 0; b->grid.at[mu] > 1 && lane < live; lane++)
+        if (layout_site(b->layout, vector * live + lane).at[mu] == edge)
+            hop.wrapped_lane[hop.wrapped++] = lane;
     return hop;
 }
 
 static stencil_step step_for(builder *b, const torus_hop *hop, int parity, int64_t first_ghost)
 {
-    /* The shuffle is a translation, so it moves either every lane or none. */
-    const int shuffle = hop->source[0] == 0 ? 0 : shuffle_number(b, hop->source);
+    const int first = hop->source[0];
+    if (first != 0 && b->shuffle[first] == 0)
+        b->shuffle[first] = shuffle_number(b, hop->source);
+    const int shuffle = b->shuffle[first];
     if (hop->wrapped == 0)
         return (stencil_step){hop->vector, shuffle};
 
@@ -168,6 +168,43 @@ static stencil_tables hand_over(const machine *on, const builder *b)
         launch_table(on, t.parcels, b->parcels * sizeof *t.parcels)};
 }
 
+/* The position in memory of each site, by its coordinates_index. To be freed. */
+static int32_t *positions_of(const site_layout *layout, int threads)
+{
+    const int64_t volume = coordinates_volume(layout->extent);
+    int32_t *position = NEW(int32_t, volume);
+#pragma omp parallel for num_threads(threads)
+    for (int64_t n = 0; n < volume; n++)
+        position[coordinates_index(layout_site(layout, n), layout->extent)] = (int32_t)n;
+    return position;
+}
+
+static void find_neighbours(builder *b, int threads)
+{
+    const site_layout *layout = b->layout;
+    const coordinates extent = layout->extent;
+    const int live = b->s->live_lanes;
+    int32_t *position = positions_of(layout, threads);
+    b->neighbour = NEW(int32_t, 2 * b->s->vectors * DIRECTIONS);
+#pragma omp parallel for num_threads(threads)
+    for (int64_t v = 0; v < 2 * b->s->vectors; v++)
+        for (int direction = 0; direction < DIRECTIONS; direction++) {
+            const int mu = direction / 2, step = direction == FORWARD(mu) ? 1 : extent.at[mu] - 1;
+            coordinates x = layout_site(layout, v * live);
+            x.at[mu] = (x.at[mu] + step) % extent.at[mu];
+            b->neighbour[v * DIRECTIONS + direction] = position[coordinates_index(x, extent)];
+        }
+
+    /* The first vector is closed under the translations between its lanes. */
+    for (int first = 0; first < live; first++)
+        for (int lane = 0; lane < live; lane++) {
+            const coordinates x =
+                coordinates_add_periodic(layout_site(layout, first), layout->image[lane], extent);
+            b->source[first][lane] = position[coordinates_index(x, extent)];
+        }
+    free(position);
+}
+
 stencil *stencil_new(const machine *on, const site_layout *layout, coordinates grid, int real_bytes)
 {
     const int64_t volume = coordinates_volume(layout->extent);
@@ -176,16 +213,12 @@ stencil *stencil_new(const machine *on, const site_layout *layout, coordinates g
     s->live_lanes = s->lanes < layout->images ? s->lanes : layout->images;
     s->vectors = volume / 2 / s->live_lanes;
 
-    builder b = {.s = s, .layout = layout, .grid = grid, .position = NEW(int64_t, volume)};
+    builder b = {.s = s, .layout = layout, .grid = grid};
     b.words_per_lane = real_bytes / (int)sizeof(int32_t);
-    for (int64_t position = 0; position < volume; position++)
-        b.position[coordinates_index(layout_site(layout, position), layout->extent)] = position;
+    find_neighbours(&b, on->threads);
     allocate_tables(&b);
 
-    int identity[MAX_LANES];
-    for (int lane = 0; lane < MAX_LANES; lane++)
-        identity[lane] = lane;
-    shuffle_number(&b, identity);
+    shuffle_number(&b, b.source[0]); /* the identity */
 
     for (int face = 0; face < FACES; face++)
         add_steps(&b, face / DIRECTIONS, face % DIRECTIONS);
@@ -195,7 +228,7 @@ stencil *stencil_new(const machine *on, const site_layout *layout, coordinates g
         for (int region = 0; region < REGIONS; region++)
             s->range[parity][region] = range_of(on, s, parity, region);
     s->tables = hand_over(on, &b);
-    free(b.position);
+    free(b.neighbour);
     return s;
 }
 
