@@ -41,6 +41,7 @@ libmaxtwist_la_SOURCES = \
 	arch/shared_file.h \
 	arch/timing.c arch/timing.h \
 	arch/torus.h \
+	arch/transport.c arch/transport.h arch/transport_mpi.h arch/transport_put.h \
 	lattice/basis.c lattice/basis.h \
 	lattice/blocks.c lattice/blocks.h \
 	lattice/blocks_kernels.h \
@@ -182,9 +183,10 @@ libmaxtwist_la_SOURCES = \
 	input/value.c input/value.h
 
 if MPI
-libmaxtwist_la_SOURCES += arch/comm_mpi.c arch/comm_mpi.h arch/shared_file_mpi.c
+libmaxtwist_la_SOURCES += arch/comm_mpi.c arch/comm_mpi.h arch/shared_file_mpi.c \
+	arch/transport_mpi.c arch/transport_shm.c
 else
-libmaxtwist_la_SOURCES += arch/comm_serial.c arch/shared_file_serial.c
+libmaxtwist_la_SOURCES += arch/comm_serial.c arch/shared_file_serial.c arch/transport_serial.c
 endif
 
 if CLIME

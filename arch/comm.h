@@ -32,7 +32,13 @@ int comm_processor_share(const comm *ranks);
 /* How many lower ranks on this node give the same key. */
 int comm_place_on_node(const comm *ranks, uint64_t key);
 
-/* Whether the transport can read and write a GPU's memory. Not collective. */
+/* For each rank, the lowest rank on its node. To be given to free(). */
+int *comm_nodes(const comm *ranks);
+
+/* From now on, ranks that give different parts count as on different nodes. */
+void comm_divide_nodes(comm *ranks, int part);
+
+/* Whether MPI can read and write a GPU's memory. Not collective. */
 bool comm_reaches_gpu(void);
 
 /* Copy from rank 0 to all. */
@@ -47,18 +53,15 @@ void comm_xor(const comm *ranks, uint32_t *words, int count);
 
 double comm_max(const comm *ranks, double value);
 
-/* The halo transport: each transfer sends to one rank and receives from another. */
-enum { COMM_MAX_TRANSFERS = 16 };
+/* Sends to one rank and receives from another. Sizes are multiples of 8. */
 typedef struct {
     int to, from;
-    int tag; /* tells apart the transfers between one pair of ranks */
     const void *send;
     void *receive;
     size_t send_bytes, receive_bytes;
 } comm_transfer;
 
-/* One set of transfers is under way at a time, and owns its buffers until the wait returns. */
-void comm_start(comm *ranks, const comm_transfer *transfers, int count);
-void comm_wait(comm *ranks);
+/* Only the ranks named take part. Halos have arch/transport.h. */
+void comm_swap(const comm *ranks, comm_transfer t);
 
 #endif

@@ -11,12 +11,10 @@
 #include "arch/memory.h"
 
 struct comm {
-    MPI_Comm handle;
+    MPI_Comm handle, node;
     int rank, size;
     MPI_Datatype sum_type;
     MPI_Op sum_op;
-    MPI_Request *requests;
-    int pending;
 };
 
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature
@@ -31,7 +29,7 @@ static comm *wrap(MPI_Comm handle)
 {
     comm *ranks = NEW(comm, 1);
     ranks->handle = handle;
-    ranks->requests = NEW(MPI_Request, 2 * COMM_MAX_TRANSFERS);
+    MPI_Comm_split_type(handle, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &ranks->node);
     MPI_Comm_rank(handle, &ranks->rank);
     MPI_Comm_size(handle, &ranks->size);
     MPI_Type_contiguous(sizeof(exact_sum) / sizeof(int64_t), MPI_INT64_T, &ranks->sum_type);
@@ -73,19 +71,24 @@ comm *comm_subset(const comm *all, int size)
 
 void comm_close(comm *ranks)
 {
+    MPI_Comm_free(&ranks->node);
     MPI_Op_free(&ranks->sum_op);
     MPI_Type_free(&ranks->sum_type);
     if (ranks->handle == MPI_COMM_WORLD)
         MPI_Finalize();
     else
         MPI_Comm_free(&ranks->handle);
-    free(ranks->requests);
     free(ranks);
 }
 
 MPI_Comm comm_handle(const comm *ranks)
 {
     return ranks->handle;
+}
+
+MPI_Comm comm_node_handle(const comm *ranks)
+{
+    return ranks->node;
 }
 
 int comm_rank(const comm *ranks)
@@ -98,39 +101,43 @@ int comm_size(const comm *ranks)
     return ranks->size;
 }
 
-static MPI_Comm node_of(const comm *ranks)
-{
-    MPI_Comm node;
-    MPI_Comm_split_type(ranks->handle, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    return node;
-}
-
 int comm_processor_share(const comm *ranks)
 {
-    MPI_Comm node = node_of(ranks);
     int neighbours;
-    MPI_Comm_size(node, &neighbours);
+    MPI_Comm_size(ranks->node, &neighbours);
 
     cpu_set_t mine, ours;
     CPU_ZERO(&mine);
     sched_getaffinity(0, sizeof mine, &mine);
-    MPI_Allreduce(&mine, &ours, sizeof mine, MPI_BYTE, MPI_BOR, node);
-    MPI_Comm_free(&node);
+    MPI_Allreduce(&mine, &ours, sizeof mine, MPI_BYTE, MPI_BOR, ranks->node);
     return CPU_COUNT(&ours) / neighbours;
 }
 
 int comm_place_on_node(const comm *ranks, uint64_t key)
 {
-    MPI_Comm node = node_of(ranks);
     int rank, place = 0;
-    MPI_Comm_rank(node, &rank);
+    MPI_Comm_rank(ranks->node, &rank);
     uint64_t *keys = NEW(uint64_t, ranks->size);
-    MPI_Allgather(&key, 1, MPI_UINT64_T, keys, 1, MPI_UINT64_T, node);
+    MPI_Allgather(&key, 1, MPI_UINT64_T, keys, 1, MPI_UINT64_T, ranks->node);
     for (int other = 0; other < rank; other++)
         place += keys[other] == key;
     free(keys);
-    MPI_Comm_free(&node);
     return place;
+}
+
+int *comm_nodes(const comm *ranks)
+{
+    int *nodes = NEW(int, ranks->size), lowest = ranks->rank;
+    MPI_Bcast(&lowest, 1, MPI_INT, 0, ranks->node);
+    MPI_Allgather(&lowest, 1, MPI_INT, nodes, 1, MPI_INT, ranks->handle);
+    return nodes;
+}
+
+void comm_divide_nodes(comm *ranks, int part)
+{
+    MPI_Comm whole = ranks->node;
+    MPI_Comm_split(whole, part, 0, &ranks->node);
+    MPI_Comm_free(&whole);
 }
 
 /* Before version 5, Open MPI tells how it was built, and not what its transport can do. */
@@ -171,8 +178,7 @@ void comm_xor(const comm *ranks, uint32_t *words, int count)
     MPI_Allreduce(MPI_IN_PLACE, words, count, MPI_UINT32_T, MPI_BXOR, ranks->handle);
 }
 
-/* Halos are counted in pairs of floats, which lets one reach 16 GiB. */
-static int words_in(size_t bytes)
+int comm_words_in(size_t bytes)
 {
     assert(bytes % sizeof(uint64_t) == 0 && bytes / sizeof(uint64_t) <= INT_MAX);
     return (int)(bytes / sizeof(uint64_t));
@@ -184,20 +190,9 @@ double comm_max(const comm *ranks, double value)
     return value;
 }
 
-void comm_start(comm *ranks, const comm_transfer *transfers, int count)
+void comm_swap(const comm *ranks, comm_transfer t)
 {
-    assert(ranks->pending == 0 && count <= COMM_MAX_TRANSFERS);
-    for (const comm_transfer *t = transfers; t < transfers + count; t++)
-        MPI_Irecv(t->receive, words_in(t->receive_bytes), MPI_UINT64_T, t->from, t->tag,
-                  ranks->handle, &ranks->requests[ranks->pending++]);
-    for (const comm_transfer *t = transfers; t < transfers + count; t++)
-        MPI_Isend(t->send, words_in(t->send_bytes), MPI_UINT64_T, t->to, t->tag, ranks->handle,
-                  &ranks->requests[ranks->pending++]);
-}
-
-void comm_wait(comm *ranks)
-{
-    MPI_Status statuses[2 * COMM_MAX_TRANSFERS];
-    MPI_Waitall(ranks->pending, ranks->requests, statuses);
-    ranks->pending = 0;
+    MPI_Sendrecv(t.send, comm_words_in(t.send_bytes), MPI_UINT64_T, t.to, 0, t.receive,
+                 comm_words_in(t.receive_bytes), MPI_UINT64_T, t.from, 0, ranks->handle,
+                 MPI_STATUS_IGNORE);
 }

@@ -61,6 +61,16 @@ int comm_place_on_node(const comm *ranks, uint64_t key)
     return 0;
 }
 
+int *comm_nodes(const comm *ranks)
+{
+    return NEW(int, comm_size(ranks));
+}
+
+void comm_divide_nodes(comm *ranks, int part)
+{
+    (void)ranks, (void)part;
+}
+
 bool comm_reaches_gpu(void)
 {
     return false;
@@ -93,13 +103,8 @@ double comm_max(const comm *ranks, double value)
     return value;
 }
 
-void comm_start(comm *ranks, const comm_transfer *transfers, int count)
-{
-    (void)ranks, (void)transfers;
-    assert(count == 0);
-}
-
-void comm_wait(comm *ranks)
+void comm_swap(const comm *ranks, comm_transfer t)
 {
     (void)ranks;
+    assert(t.send_bytes == 0 && t.receive_bytes == 0);
 }

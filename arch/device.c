@@ -1,6 +1,5 @@
 #include "arch/device.h"
 
-#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,9 +26,6 @@ struct device {
 
     loan loan[MAX_LOANS];
     int loans;
-
-    comm_transfer transfer[COMM_MAX_TRANSFERS];
-    int transfers;
 };
 
 /* A whole vector may be read from a block's last number. */
@@ -111,6 +107,11 @@ bool device_has_direct_mpi(const device *d)
 memory_pool *device_pool(device *d)
 {
     return &d->memory;
+}
+
+memory_pool *device_pinned_pool(device *d)
+{
+    return &d->pinned;
 }
 
 static void wait_for(device *d, device_queue queue)
@@ -199,45 +200,45 @@ void device_launch(device *d, kernel_function *run, const void *args, size_t byt
 }
 
 /* The host must wait for the packing before it can call MPI, and first has the bulk to launch. */
-void device_start_exchange(device *d, const comm_transfer *transfers, int count)
+void device_start_exchange(device *d)
 {
-    assert(d->transfers == 0 && count <= COMM_MAX_TRANSFERS);
-    memcpy(d->transfer, transfers, count * sizeof *transfers);
-    d->transfers = count;
-    if (count > 0)
-        d->driver->halos_follow(d->state);
+    d->driver->halos_follow(d->state);
 }
 
-void device_finish_exchange(device *d, comm *ranks)
+static void exchange_when_packed(device *d, transport *t, const exchange *x)
 {
-    const int count = d->transfers;
-    if (count == 0)
-        return;
-    d->transfers = 0;
-    comm_transfer through[COMM_MAX_TRANSFERS];
-    for (int i = 0; i < count; i++) {
-        const comm_transfer *t = &d->transfer[i];
-        void *send =
-            d->direct_mpi ? d->driver->for_mpi(t->send) : pool_take(&d->pinned, t->send_bytes);
-        through[i] = *t;
-        through[i].send = send;
-        through[i].receive = d->direct_mpi ? d->driver->for_mpi(t->receive)
-                                           : pool_take(&d->pinned, t->receive_bytes);
-        if (!d->direct_mpi)
-            d->driver->download(d->state, QUEUE_HALOS, send, t->send, t->send_bytes);
-    }
     wait_for(d, QUEUE_HALOS);
-    comm_start(ranks, through, count);
-    comm_wait(ranks);
-    if (d->direct_mpi)
-        return;
+    transport_start(t, x);
+    transport_wait(t);
+}
 
-    for (int i = 0; i < count; i++)
-        d->driver->upload(d->state, QUEUE_HALOS, d->transfer[i].receive, through[i].receive,
-                          through[i].receive_bytes);
-    wait_for(d, QUEUE_HALOS);
-    for (int i = 0; i < count; i++) {
-        pool_give(&d->pinned, (void *)through[i].send);
-        pool_give(&d->pinned, through[i].receive);
+static void exchange_through_host(device *d, transport *t, const exchange *x)
+{
+    const exchange host = transport_open(t, &x->plan);
+    for (int c = 0; c < CHANNELS; c++) {
+        const size_t at = x->plan.part[c].offset, bytes = x->plan.part[c].bytes;
+        if (bytes > 0)
+            d->driver->download(d->state, QUEUE_HALOS, (char *)host.target[c] + at,
+                                (char *)x->send + at, bytes);
     }
+    exchange_when_packed(d, t, &host);
+    for (int c = 0; c < CHANNELS; c++) {
+        const size_t at = x->plan.part[c].offset, bytes = x->plan.part[c].bytes;
+        if (bytes > 0)
+            d->driver->upload(d->state, QUEUE_HALOS, (char *)x->ghosts + at,
+                              (char *)host.ghosts + at, bytes);
+    }
+    wait_for(d, QUEUE_HALOS);
+    transport_close(t, &host);
+}
+
+void device_finish_exchange(device *d, transport *t, const exchange *x)
+{
+    if (!d->direct_mpi || transport_has_puts(t)) {
+        exchange_through_host(d, t, x);
+        return;
+    }
+    const exchange direct =
+        transport_between(&x->plan, d->driver->for_mpi(x->send), d->driver->for_mpi(x->ghosts));
+    exchange_when_packed(d, t, &direct);
 }

@@ -25,6 +25,9 @@ bool device_has_direct_mpi(const device *d);
 /* Its memory. A block may be given back as soon as the last kernel that uses it is launched. */
 memory_pool *device_pool(device *d);
 
+/* The host's memory that it copies fastest. */
+memory_pool *device_pinned_pool(device *d);
+
 /* They follow the kernels launched so far, and return when they are done. */
 void device_upload(device *d, void *to, const void *from, size_t bytes);
 void device_download(device *d, void *to, const void *from, size_t bytes);
@@ -37,9 +40,9 @@ void device_launch(device *d, kernel_function *run, const void *args, size_t byt
                    kernel_range range, exact_sum sums[KERNEL_MAX_SUMS]);
 void device_wait(device *d);
 
-/* comm_start and comm_wait for buffers on the device. Kernels that are launched between the two
- * run during the transfers. */
-void device_start_exchange(device *d, const comm_transfer *transfers, int count);
-void device_finish_exchange(device *d, comm *ranks);
+/* transport_start and transport_wait for a transport_between the device's buffers. Kernels that are
+ * launched between the two run during the transfers. The transport's pool is the pinned one. */
+void device_start_exchange(device *d);
+void device_finish_exchange(device *d, transport *t, const exchange *x);
 
 #endif

@@ -8,8 +8,29 @@
 /* With fewer vectors than this to a thread, waking it costs more than it saves. */
 enum { MIN_VECTORS_PER_THREAD = 16 };
 
+/* The vectors between two calls for progress: some tens of microseconds of the hopping term. */
+enum { PIECE_VECTORS = 128 };
+
+static void run_in_pieces(transport *t, kernel_function *run, const void *args, kernel_range rest,
+                          exact_sum *sums)
+{
+    while (t && rest.end - rest.begin > PIECE_VECTORS && !transport_progress(t)) {
+        kernel_range piece = rest;
+        piece.end = rest.begin += PIECE_VECTORS;
+        run(args, piece, sums);
+    }
+    run(args, rest, sums);
+}
+
 void launch(const machine *on, kernel_variants kernel, precision_type precision, kernel_range range,
             const void *args, size_t bytes, exact_sum sums[KERNEL_MAX_SUMS])
+{
+    launch_during(NULL, on, kernel, precision, range, args, bytes, sums);
+}
+
+void launch_during(transport *t, const machine *on, kernel_variants kernel,
+                   precision_type precision, kernel_range range, const void *args, size_t bytes,
+                   exact_sum sums[KERNEL_MAX_SUMS])
 {
     kernel_function *const run = kernel[on->isa][precision];
     if (on->device) {
@@ -18,7 +39,7 @@ void launch(const machine *on, kernel_variants kernel, precision_type precision,
     }
     const int64_t length = range.end - range.begin;
     if (on->threads == 1 || length < (range.costly ? 2 : 2 * MIN_VECTORS_PER_THREAD)) {
-        run(args, range, sums);
+        run_in_pieces(t, run, args, range, sums);
         return;
     }
 
@@ -37,7 +58,7 @@ void launch(const machine *on, kernel_variants kernel, precision_type precision,
             team = threads;
         for (int k = 0; sums && k < KERNEL_MAX_SUMS; k++)
             partial[thread].sums[k] = (exact_sum){0};
-        run(args, share, sums ? partial[thread].sums : NULL);
+        run_in_pieces(thread == 0 ? t : NULL, run, args, share, sums ? partial[thread].sums : NULL);
     }
     for (int thread = 0; sums && thread < team; thread++)
         for (int k = 0; k < KERNEL_MAX_SUMS; k++)

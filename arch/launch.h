@@ -26,6 +26,12 @@ typedef kernel_function *const kernel_variants[ISA_COUNT][PRECISIONS];
 void launch(const machine *on, kernel_variants kernel, precision_type precision, kernel_range range,
             const void *args, size_t bytes, exact_sum sums[KERNEL_MAX_SUMS]);
 
+/* The same while an exchange is under way. Most MPIs move data only when they are called, so on the
+ * processor one thread calls transport_progress between pieces of its share. */
+void launch_during(transport *t, const machine *on, kernel_variants kernel,
+                   precision_type precision, kernel_range range, const void *args, size_t bytes,
+                   exact_sum sums[KERNEL_MAX_SUMS]);
+
 /* launch, with the arguments in a variable or as initialisers; the compiler checks both. */
 #define LAUNCH_WITH(name, on, precision, range, sums, args)                    \
     launch(on, name##_variants, precision, range, (const name##_args *){args}, \

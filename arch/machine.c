@@ -67,7 +67,7 @@ static bool wants_direct_mpi(void)
 /* All ranks must agree, because the width of a vector fixes the order of sites in a halo. */
 bool machine_open(machine *on, instruction_set isa, int threads, comm *ranks, failure *why)
 {
-    *on = (machine){isa, threads, ranks, NULL};
+    *on = (machine){isa, threads, ranks, NULL, isa_is_device(isa) ? NULL : transport_default()};
     if (isa_is_device(isa))
         on->device =
             device_open(driver_of(isa), comm_place_on_node(ranks, 0), wants_direct_mpi(), why);
@@ -141,21 +141,32 @@ machine machine_of_processors(comm *ranks, int threads)
     return on;
 }
 
-bool machine_choose(machine *chosen, comm *ranks, int threads, device_choice wanted, failure *why)
+static bool open_chosen(machine *chosen, comm *ranks, int threads, device_choice wanted,
+                        failure *why)
 {
     const machine processors = machine_of_processors(ranks, threads);
     int named;
     if (!find_named(&named, ranks, why))
         return false;
     *why = (failure){""};
-    *chosen = (machine){named < 0 ? processors.isa : (instruction_set)named, processors.threads,
-                        ranks, NULL};
+    *chosen = processors;
+    chosen->isa = named < 0 ? processors.isa : (instruction_set)named;
     if (named >= 0)
         return open_named(chosen, wanted, why);
     if (wanted != DEVICE_CPU && open_gpu(chosen, wanted, why))
         return true;
     *chosen = processors;
     return wanted != DEVICE_GPU || FAIL(why, "the input asks for Device = gpu, but %s", why->text);
+}
+
+bool machine_choose(machine *chosen, comm *ranks, int threads, device_choice wanted, failure *why)
+{
+    if (!open_chosen(chosen, ranks, threads, wanted, why))
+        return false;
+    const bool ok = transport_choose(&chosen->puts, ranks, why);
+    if (!ok)
+        machine_close(chosen);
+    return ok;
 }
 
 const char *machine_name(const machine *on)

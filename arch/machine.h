@@ -2,8 +2,8 @@
 #ifndef ARCH_MACHINE_H
 #define ARCH_MACHINE_H
 
-#include "arch/comm.h"
 #include "arch/instruction_sets.h"
+#include "arch/transport.h"
 
 /* HALF stores 16 bits a number and computes in single precision. */
 typedef enum { PRECISION_DOUBLE, PRECISION_SINGLE, PRECISION_HALF, PRECISIONS } precision_type;
@@ -21,8 +21,9 @@ typedef struct device device;
 typedef struct {
     instruction_set isa;
     int threads;
-    comm *ranks;    /* borrowed */
-    device *device; /* NULL if kernels run on the processor */
+    comm *ranks;            /* borrowed */
+    device *device;         /* NULL if kernels run on the processor */
+    const put_method *puts; /* for halos; NULL if they all go by MPI */
 } machine;
 
 /* Fails unless every rank has the instruction set. Collective. */
@@ -37,7 +38,7 @@ machine machine_of_processors(comm *ranks, int threads);
 
 /* Open the instruction set named by MAXTWIST_ARCH, or else those processors or the GPUs: for
  * DEVICE_AUTO the latter if each rank has its own. If they were looked for in vain, `why` says so
- * after a success too, and is otherwise empty. Collective. */
+ * after a success too, and is otherwise empty. MAXTWIST_TRANSPORT is followed too. Collective. */
 bool machine_choose(machine *chosen, comm *ranks, int threads, device_choice wanted, failure *why);
 
 /* Of the instruction set, or of the device. */

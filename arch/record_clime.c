@@ -92,11 +92,8 @@ static void move_slice(stream *s, const file_box *box, int slice, char *sites)
 
 static void pass(comm *ranks, int partner, bool sending, void *data, size_t bytes)
 {
-    comm_start(ranks,
-               &(comm_transfer){partner, partner, 0, sending ? data : NULL, sending ? NULL : data,
-                                sending ? bytes : 0, sending ? 0 : bytes},
-               1);
-    comm_wait(ranks);
+    comm_swap(ranks, (comm_transfer){partner, partner, sending ? data : NULL, sending ? NULL : data,
+                                     sending ? bytes : 0, sending ? 0 : bytes});
 }
 
 /* Transfers are in whole words. */

@@ -83,7 +83,8 @@ writer *writer_new(const lattice *lat)
         return w;
     failure impossible; /* the same grid has just been used */
     comm *ranks = comm_subset(lat->on.ranks, comm_size(lat->on.ranks));
-    const machine processor = {.isa = ISA_generic, .threads = lat->on.threads, .ranks = ranks};
+    const machine processor = {
+        .isa = ISA_generic, .threads = lat->on.threads, .ranks = ranks, .puts = lat->on.puts};
     w->lat = lattice_new(processor, lat->extent, lat->grid, &impossible);
     w->links = field_new_links(w->lat);
     w->sites = NEW(double, SITE_REALS * lat->local_volume);

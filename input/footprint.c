@@ -103,7 +103,7 @@ bool footprint_fits(const run_description *run, program_kind program, int ranks,
         enough *= 2;
     const bool can_divide =
         enough <= INT32_MAX &&
-        process_grid_choose(&grid, run->lattice.extent, (coordinates){{0}}, (int)enough, why);
+        process_grid_choose(&grid, run->lattice.extent, (coordinates){{0}}, (int)enough, 1, why);
     return FAIL(
         why,
         "the lattice is too large: each of %d rank%s would need about %.3g GB, and has %.3g "

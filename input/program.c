@@ -11,7 +11,6 @@
 #include "input/footprint.h"
 #include "io/files.h"
 #include "io/text.h"
-#include "lattice/process_grid.h"
 #include "solvers/multigrid_plan.h"
 
 typedef enum { REQUEST_RUN, REQUEST_HELP, REQUEST_VERSION } request_kind;
@@ -70,7 +69,8 @@ static void print_help(const program *p, const program_definition *definition)
                 "  -m LEVEL       accepted for tmLQCD's job scripts, and without effect\n"
                 "  -V, --version  print the version\n"
                 "  -h, --help     print this text\n\n"
-                "MAXTWIST_ARCH in the environment overrides the choice of instruction set.\n",
+                "MAXTWIST_ARCH in the environment overrides the choice of instruction set,\n"
+                "and MAXTWIST_TRANSPORT (mpi, shm or spi) the way that halos go.\n",
                 definition->name, definition->purpose, definition->default_input);
 }
 
@@ -129,10 +129,11 @@ char *program_summary(const program *p, const char *prefix)
     text_add(&text, "%s" PACKAGE_STRING ", %s, %d rank%s of %d thread%s\n%s", prefix,
              machine_name(on), ranks, ranks == 1 ? "" : "s", on->threads,
              on->threads == 1 ? "" : "s", settings);
-    if (on->device && ranks > 1)
-        text_add(&text, "%shalos go %s\n", prefix,
-                 device_has_direct_mpi(on->device) ? "straight through a CUDA-aware MPI"
-                                                   : "through the host");
+    if (on->device && ranks > 1 && !on->puts && device_has_direct_mpi(on->device))
+        text_add(&text, "%shalos go straight through a CUDA-aware MPI\n", prefix);
+    else if (ranks > 1)
+        text_add(&text, "%shalos go %s%s\n", prefix, on->device ? "through the host " : "",
+                 transport_description(p->lat->transport));
     free(settings);
     return text;
 }
@@ -259,10 +260,8 @@ static bool has_memory(const machine *on, const program *p, program_kind kind, f
 static bool run_on(machine on, program *p, const program_definition *definition, failure *why)
 {
     const lattice_parameters *wanted = &p->run.lattice;
-    coordinates grid;
-    if (process_grid_choose(&grid, wanted->extent, wanted->ranks, comm_size(p->ranks), why) &&
-        has_memory(&on, p, definition->kind, why))
-        p->lat = lattice_new(on, wanted->extent, grid, why);
+    if (has_memory(&on, p, definition->kind, why))
+        p->lat = lattice_new(on, wanted->extent, wanted->ranks, why);
     if (!p->lat)
         return FAIL(why, "%s: %s", p->input.name, why->text);
     time_table_add(&p->times, p->times.start, "start-up");

@@ -89,13 +89,15 @@ static bool append_line(const measurement_parameters *m, const measurement_job *
 /* The first `channels`, folded about the source. */
 static char *correlator_text(const double *correlator, int extent, int channels)
 {
-    static const int tmlqcd_type[CHANNELS] = {1, 2, 6};
+    static const int tmlqcd_type[CORRELATOR_CHANNELS] = {1, 2, 6};
     char *text = NULL;
     for (int channel = 0; channel < channels; channel++)
         for (int n = 0; n <= extent / 2; n++)
             text_add(&text, "%d  1  %d  %e  %e\n", tmlqcd_type[channel], n,
-                     correlator[CHANNELS * n + channel],
-                     n % (extent / 2) == 0 ? 0 : correlator[CHANNELS * (extent - n) + channel]);
+                     correlator[CORRELATOR_CHANNELS * n + channel],
+                     n % (extent / 2) == 0
+                         ? 0
+                         : correlator[CORRELATOR_CHANNELS * (extent - n) + channel]);
     return text;
 }
 
@@ -109,14 +111,14 @@ static bool write_correlators(const measurement_parameters *m, const measurement
                           file_name_of("onlinemeas%s.%06" PRId64,
                                        m->all_slices || m->samples > 1 ? part.text : "",
                                        job->number),
-                          correlator_text(correlator, extent, CHANNELS), why);
+                          correlator_text(correlator, extent, CORRELATOR_CHANNELS), why);
     }
     if (!write_file(job, file_name_of("pionnormcorrelator_finiteT.%06" PRId64, job->number),
                     correlator_text(correlator, extent, 1), why))
         return false;
     double norm = 0;
     for (int n = 0; n < extent; n++)
-        norm += correlator[CHANNELS * n + CHANNEL_PP] / extent;
+        norm += correlator[CORRELATOR_CHANNELS * n + CHANNEL_PP] / extent;
     char *line = NULL;
     text_add(&line, "%" PRId64 "\t %.16e\n", job->number, norm);
     return append_line(m, job, line, why);
@@ -140,7 +142,7 @@ static bool solve_once(double *correlator, const measurement_parameters *m, meas
     field_release(eta);
     job->at_floor |= result.at_floor;
     job->fell_back |= result.fell_back && result.converged;
-    if (result.converged && all_finite(correlator, CHANNELS * lat->extent.at[m->axis]))
+    if (result.converged && all_finite(correlator, CORRELATOR_CHANNELS * lat->extent.at[m->axis]))
         return true;
     return FAIL(
         why, "the solve for %s number %" PRId64 " stopped at |r|^2 = %.2e after %d iterations; %s",
@@ -164,7 +166,7 @@ static bool record_correlators(const measurement_parameters *m, measurement_job 
 {
     const lattice *lat = field_lattice(job->links);
     const int extent = lat->extent.at[m->axis];
-    double *correlator = NEW(double, CHANNELS *extent);
+    double *correlator = NEW(double, CORRELATOR_CHANNELS *extent);
     bool ok = true;
     measurement_parameters shared = *m;
     shared.solver.multigrid = multigrid_new(job->H, m->solver.wanted);

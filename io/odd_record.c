@@ -76,9 +76,7 @@ static void merge_with_partner(portion *cells, int mu)
     const int partner = lattice_neighbour(lat, mu, lat->origin.at[mu] % 2 ? -1 : 1);
     const size_t bytes = cells->count * sizeof *cells->words;
     uint64_t *theirs = NEW(uint64_t, cells->count);
-    comm_start(lat->on.ranks,
-               &(comm_transfer){partner, partner, 0, cells->words, theirs, bytes, bytes}, 1);
-    comm_wait(lat->on.ranks);
+    comm_swap(lat->on.ranks, (comm_transfer){partner, partner, cells->words, theirs, bytes, bytes});
     for (int64_t i = 0; i < cells->count; i++)
         cells->words[i] |= theirs[i];
     free(theirs);

@@ -137,12 +137,11 @@ static void exchange_faces(const portion *p, file_mode mode)
         const size_t bytes = face_bytes(lat, mu);
         const int ahead = lattice_neighbour(lat, mu, 1), behind = lattice_neighbour(lat, mu, -1);
         matrix *theirs = memory_zeroed(bytes, 1);
-        const comm_transfer back = {behind, ahead, 0, theirs, p->face[mu], bytes, bytes};
-        const comm_transfer forth = {ahead, behind, 0, p->face[mu], theirs, bytes, bytes};
+        const comm_transfer back = {behind, ahead, theirs, p->face[mu], bytes, bytes};
+        const comm_transfer forth = {ahead, behind, p->face[mu], theirs, bytes, bytes};
         if (mode == FILE_READ)
             copy_first_slice(p, theirs, mu, mode);
-        comm_start(lat->on.ranks, mode == FILE_READ ? &back : &forth, 1);
-        comm_wait(lat->on.ranks);
+        comm_swap(lat->on.ranks, mode == FILE_READ ? back : forth);
         if (mode == FILE_WRITE)
             copy_first_slice(p, theirs, mu, mode);
         free(theirs);

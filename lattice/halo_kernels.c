@@ -7,7 +7,8 @@ KERNEL(pack_shifted, 0)
 {
     const shifted_field *f = &a->source;
     const stencil_parcel parcel = parcel_at(&f->tables, v);
-    if (a->directions >> parcel.direction & 1)
-        ghosts_copy(a->send, &f->tables, parcel,
+    void *send = a->send.of[parcel.direction];
+    if (send)
+        ghosts_copy(send, &f->tables, parcel,
                     shifted_here(f, parcel.vector, f->element[parcel.direction]), f->element_lanes);
 }

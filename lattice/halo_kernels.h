@@ -6,8 +6,7 @@
 
 typedef struct {
     shifted_field source;
-    unsigned directions;
-    void *send;
+    halo_targets send;
 } pack_shifted_args;
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "arch/device.h"
+#include "arch/transport_put.h"
 #include "lattice/process_grid.h"
 #include "lattice/stencil.h"
 
@@ -28,11 +29,12 @@ static bool can_hold(const machine *on, int64_t sites, failure *why)
     return lattice_can_index(sites, why);
 }
 
-/* For a grid that can be used. Without a pool, it gets its own. */
-static lattice *make(machine on, coordinates extent, coordinates grid, memory_pool *pool)
+/* Adds all that follows from the extents. */
+static lattice *make(lattice made, coordinates extent, coordinates box)
 {
-    lattice made = {.on = on, .extent = extent, .grid = grid, .volume = coordinates_volume(extent)};
-    const coordinates box = coordinates_of(comm_rank(on.ranks), made.grid);
+    const machine on = made.on;
+    made.extent = extent;
+    made.volume = coordinates_volume(extent);
     for (int mu = 0; mu < AXES; mu++) {
         made.local.at[mu] = extent.at[mu] / made.grid.at[mu];
         made.origin.at[mu] = box.at[mu] * made.local.at[mu];
@@ -46,23 +48,68 @@ static lattice *make(machine on, coordinates extent, coordinates grid, memory_po
         made.stencil[precision] =
             stencil_new(&on, made.layout, made.grid, precision_real_bytes(precision));
     made.stencil[PRECISION_HALF] = made.stencil[PRECISION_SINGLE];
-    made.pool = pool ? pool : NEW(memory_pool, 1);
     made.kernel_layout = layout_for_kernels(made.layout, &on);
     made.kernel_pool = on.device ? device_pool(on.device) : made.pool;
-    made.owns_pool = !pool;
 
     lattice *lat = NEW(lattice, 1);
     *lat = made;
     return lat;
 }
 
+static coordinates own_box(const lattice *lat)
+{
+    coordinates box;
+    for (int mu = 0; mu < AXES; mu++)
+        box.at[mu] = lat->origin.at[mu] / lat->local.at[mu];
+    return box;
+}
+
+/* The rank in each box. */
+static int *place_ranks(const machine *on, coordinates extent, coordinates grid, const int *nodes)
+{
+    const int box = on->puts && on->puts->place ? on->puts->place(on->ranks, grid.at) : -1;
+    if (box < 0)
+        return process_grid_place(grid, extent, nodes);
+    uint32_t *rank_of_box = NEW(uint32_t, comm_size(on->ranks));
+    rank_of_box[box] = comm_rank(on->ranks);
+    comm_xor(on->ranks, rank_of_box, comm_size(on->ranks));
+    return (int *)rank_of_box;
+}
+
+/* The ghosts of a direction are sent against it. */
+static bool connect_peers(lattice *lat, failure *why)
+{
+    int peer[CHANNELS];
+    for (int d = 0; d < DIRECTIONS; d++)
+        peer[d] = lat->grid.at[d / 2] > 1 ? lattice_neighbour(lat, d / 2, d % 2 ? 1 : -1) : NO_PEER;
+    memory_pool *pool = lat->on.device ? device_pinned_pool(lat->on.device) : lat->pool;
+    lat->transport = transport_new(lat->on.ranks, peer, lat->on.puts, pool, why);
+    return lat->transport;
+}
+
 lattice *lattice_new(machine on, coordinates extent, coordinates grid, failure *why)
 {
     const int ranks = comm_size(on.ranks);
-    if (!process_grid_choose(&grid, extent, grid, ranks, why) ||
-        !comm_agree(on.ranks, can_hold(&on, coordinates_volume(extent) / ranks, why), why))
+    int *nodes = comm_nodes(on.ranks);
+    const bool fits =
+        process_grid_choose(&grid, extent, grid, ranks, process_grid_node_size(nodes, ranks),
+                            why) &&
+        comm_agree(on.ranks, can_hold(&on, coordinates_volume(extent) / ranks, why), why);
+    int *rank_of_box = fits ? place_ranks(&on, extent, grid, nodes) : NULL;
+    free(nodes);
+    if (!fits)
         return NULL;
-    return make(on, extent, grid, NULL);
+
+    int box = 0;
+    while (rank_of_box[box] != comm_rank(on.ranks))
+        box++;
+    const lattice shared = {
+        .on = on, .grid = grid, .pool = NEW(memory_pool, 1), .rank_of_box = rank_of_box};
+    lattice *lat = make(shared, extent, coordinates_of(box, grid));
+    if (connect_peers(lat, why))
+        return lat;
+    lattice_free(lat);
+    return NULL;
 }
 
 lattice *lattice_coarsened(const lattice *fine, coordinates block)
@@ -70,14 +117,19 @@ lattice *lattice_coarsened(const lattice *fine, coordinates block)
     coordinates extent = fine->extent;
     for (int mu = 0; mu < AXES; mu++)
         extent.at[mu] /= block.at[mu];
-    return make(fine->on, extent, fine->grid, fine->pool);
+    lattice *coarse = make(*fine, extent, own_box(fine));
+    coarse->is_coarsened = true;
+    return coarse;
 }
 
 void lattice_free(lattice *lat)
 {
-    if (lat->owns_pool) {
+    if (!lat->is_coarsened) {
+        if (lat->transport)
+            transport_free(lat->transport);
         pool_drain(lat->pool);
         free(lat->pool);
+        free(lat->rank_of_box);
     }
     stencil_free(&lat->on, lat->stencil[PRECISION_DOUBLE]);
     stencil_free(&lat->on, lat->stencil[PRECISION_SINGLE]);
@@ -90,6 +142,6 @@ int lattice_neighbour(const lattice *lat, int mu, int steps)
 {
     coordinates offset = {{0}};
     offset.at[mu] = steps;
-    const coordinates box = coordinates_of(comm_rank(lat->on.ranks), lat->grid);
-    return (int)coordinates_index(coordinates_add_periodic(box, offset, lat->grid), lat->grid);
+    const coordinates box = coordinates_add_periodic(own_box(lat), offset, lat->grid);
+    return lat->rank_of_box[coordinates_index(box, lat->grid)];
 }

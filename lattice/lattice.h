@@ -12,22 +12,25 @@
 typedef struct {
     machine on;
     coordinates extent; /* global */
-    coordinates grid;   /* ranks along each axis; z runs fastest in their numbers */
+    coordinates grid;   /* ranks along each axis */
     coordinates local;  /* the extents of this rank's box */
     coordinates origin; /* its first site */
     int64_t volume, local_volume;
 
-    memory_pool *pool; /* of the host's memory */
+    memory_pool *pool;    /* of the host's memory */
+    transport *transport; /* channel d brings the ghosts of direction d (lattice/stencil.h) */
 
     /* For lattice/ and operators/ alone. */
     struct site_layout *layout;
     struct stencil *stencil[PRECISIONS];
     const struct site_layout *kernel_layout; /* its copy for kernels */
     memory_pool *kernel_pool;                /* the device's, or else the host's */
-    bool owns_pool;
+    int *rank_of_box;                        /* by its coordinates_index in the grid */
+    bool is_coarsened; /* and so borrows the pool, the transport and that table */
 } lattice;
 
-/* Extents are even and positive. Each zero in `grid` is chosen. */
+/* Extents are even and positive. Each zero in `grid` is chosen. The same ranks, extents and grid
+ * give each rank the same box again. */
 lattice *lattice_new(machine on, coordinates extent, coordinates grid, failure *why);
 
 /* Whether a rank can have so many sites. Not collective. */

@@ -1,19 +1,54 @@
 #include "lattice/process_grid.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "arch/machine.h"
 
+/* What a ghost from another node costs beyond one from the same. */
+static const double network_cost = 3;
+
+/* The ghosts that a block of `tile` boxes gets from outside, for each of its sites. */
+static double surface_of(coordinates tile, coordinates grid, coordinates extent)
+{
+    double surface = 0;
+    for (int mu = 0; mu < AXES; mu++)
+        if (tile.at[mu] < grid.at[mu])
+            surface += 2.0 * grid.at[mu] / ((double)tile.at[mu] * extent.at[mu]);
+    return surface;
+}
+
+/* The block of `boxes` boxes that tiles the grid with the least surface. Their number divides the
+ * grid's, so there is one. Ties go to the fast axes, which leaves ranks in their order. */
+static coordinates best_tile(coordinates grid, coordinates extent, int boxes)
+{
+    coordinates best = {{0}};
+    double least = INFINITY;
+    const int *N = grid.at;
+    for (int t = 1; t <= N[AXIS_T]; t++)
+        for (int x = 1; N[AXIS_T] % t == 0 && boxes % t == 0 && x <= N[AXIS_X]; x++)
+            for (int y = 1; N[AXIS_X] % x == 0 && boxes % (t * x) == 0 && y <= N[AXIS_Y]; y++) {
+                const coordinates tile = {{t, x, y, boxes / (t * x * y)}};
+                if (N[AXIS_Y] % y != 0 || boxes % (t * x * y) != 0 ||
+                    N[AXIS_Z] % tile.at[AXIS_Z] != 0)
+                    continue;
+                const double surface = surface_of(tile, grid, extent);
+                if (surface < least * (1 - 1e-12)) {
+                    least = surface;
+                    best = tile;
+                }
+            }
+    return best;
+}
+
 /* Relative time for a hop; infinite for a grid that cannot be used. */
-static double cost_of(coordinates grid, coordinates extent, coordinates wanted)
+static double cost_of(coordinates grid, coordinates extent, coordinates wanted, int node_size)
 {
     coordinates local;
-    double surface = 0;
     for (int mu = 0; mu < AXES; mu++) {
         if (extent.at[mu] % grid.at[mu] != 0 || (wanted.at[mu] && wanted.at[mu] != grid.at[mu]))
             return INFINITY;
         local.at[mu] = extent.at[mu] / grid.at[mu];
-        surface += grid.at[mu] > 1 ? 2.0 / local.at[mu] : 0;
     }
     const int64_t volume = coordinates_volume(local);
     if (volume % 2 != 0)
@@ -22,10 +57,12 @@ static double cost_of(coordinates grid, coordinates extent, coordinates wanted)
     int lanes = MAX_LANES;
     while (volume / 2 % lanes != 0)
         lanes /= 2;
-    return (double)MAX_LANES / lanes + surface;
+    return (double)MAX_LANES / lanes + surface_of((coordinates){{1, 1, 1, 1}}, grid, extent) +
+           network_cost * surface_of(best_tile(grid, extent, node_size), grid, extent);
 }
 
-static bool cheapest(coordinates *best, coordinates extent, coordinates wanted, int ranks)
+static bool cheapest(coordinates *best, coordinates extent, coordinates wanted, int ranks,
+                     int node_size)
 {
     /* Ties go to the first, which splits the axes that are slowest in files: t, z, y. */
     double least = INFINITY;
@@ -35,7 +72,7 @@ static bool cheapest(coordinates *best, coordinates extent, coordinates wanted, 
                 if (ranks / (x * y) % z != 0)
                     continue;
                 const coordinates grid = {{ranks / (x * y) / z, x, y, z}};
-                const double cost = cost_of(grid, extent, wanted);
+                const double cost = cost_of(grid, extent, wanted, node_size);
                 if (cost < least * (1 - 1e-12)) {
                     least = cost;
                     *best = grid;
@@ -62,15 +99,15 @@ static int64_t most_usable(coordinates extent, int mu, int64_t ranks, int limit)
 }
 
 bool process_grid_choose(coordinates *grid, coordinates extent, coordinates wanted, int ranks,
-                         failure *why)
+                         int node_size, failure *why)
 {
-    if (cheapest(grid, extent, wanted, ranks))
+    if (cheapest(grid, extent, wanted, ranks, node_size))
         return true;
 
     const coordinates any = {{0}};
     const int *L = extent.at;
     const int usable = (int)most_usable(extent, 0, 1, ranks);
-    cheapest(grid, extent, any, usable);
+    cheapest(grid, extent, any, usable, usable);
     if (usable < ranks)
         return FAIL(why,
                     "%d ranks cannot share the %dx%dx%dx%d lattice in equal boxes with an even "
@@ -82,4 +119,66 @@ bool process_grid_choose(coordinates *grid, coordinates extent, coordinates want
                 wanted.at[AXIS_X], wanted.at[AXIS_Y], wanted.at[AXIS_Z], L[AXIS_X], L[AXIS_Y],
                 L[AXIS_Z], L[AXIS_T], ranks, ranks == 1 ? "" : "es", grid->at[AXIS_X],
                 grid->at[AXIS_Y], grid->at[AXIS_Z]);
+}
+
+static int *node_sizes(const int *nodes, int ranks)
+{
+    int *size = NEW(int, ranks);
+    for (int rank = 0; rank < ranks; rank++)
+        size[nodes[rank]]++;
+    return size;
+}
+
+int process_grid_node_size(const int *nodes, int ranks)
+{
+    int *size = node_sizes(nodes, ranks), divisor = ranks;
+    for (int node = 0; node < ranks; node++)
+        for (int other = size[node]; other > 0;) { /* Euclid */
+            const int rest = divisor % other;
+            divisor = other;
+            other = rest;
+        }
+    free(size);
+    return divisor;
+}
+
+/* The box that comes n-th if the grid is walked tile by tile. A node with several tiles gets a row
+ * of them, so the walk first follows the axis across which a tile has its largest face. */
+static coordinates box_in_turn(int n, coordinates tile, coordinates grid, coordinates extent)
+{
+    int first = AXIS_Z;
+    double thinnest = INFINITY;
+    for (int mu = AXES - 1; mu >= 0; mu--) {
+        const double thickness = (double)tile.at[mu] * extent.at[mu] / grid.at[mu];
+        if (tile.at[mu] < grid.at[mu] && thickness < thinnest) {
+            thinnest = thickness;
+            first = mu;
+        }
+    }
+    coordinates box = coordinates_of(n % coordinates_volume(tile), tile);
+    n /= (int)coordinates_volume(tile);
+    for (int turn = 0; turn < AXES; turn++) {
+        const int mu = (first + AXES - turn) % AXES, tiles = grid.at[mu] / tile.at[mu];
+        box.at[mu] += n % tiles * tile.at[mu];
+        n /= tiles;
+    }
+    return box;
+}
+
+int *process_grid_place(coordinates grid, coordinates extent, const int *nodes)
+{
+    const int ranks = (int)coordinates_volume(grid);
+    const coordinates tile = best_tile(grid, extent, process_grid_node_size(nodes, ranks));
+    int *next_turn = node_sizes(nodes, ranks), *rank_of_box = NEW(int, ranks);
+    for (int node = 0, earlier = 0; node < ranks; node++) {
+        const int size = next_turn[node];
+        next_turn[node] = earlier;
+        earlier += size;
+    }
+    for (int rank = 0; rank < ranks; rank++) {
+        const coordinates box = box_in_turn(next_turn[nodes[rank]]++, tile, grid, extent);
+        rank_of_box[coordinates_index(box, grid)] = rank;
+    }
+    free(next_turn);
+    return rank_of_box;
 }

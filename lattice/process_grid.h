@@ -6,9 +6,16 @@
 #include "lattice/coordinates.h"
 
 /* The grid of `ranks` ranks that has the nonzero entries of `wanted` and costs least in halos and
- * idle lanes. It must divide the lattice and leave one local extent even. A failure names a grid
- * or a number of ranks that would work. */
+ * idle lanes, if each `node_size` ranks share a node. It must divide the lattice and leave one
+ * local extent even. A failure names a grid or a number of ranks that would work. */
 bool process_grid_choose(coordinates *grid, coordinates extent, coordinates wanted, int ranks,
-                         failure *why);
+                         int node_size, failure *why);
+
+/* For `nodes` as comm_nodes gives them: the largest number that divides the size of every node. */
+int process_grid_node_size(const int *nodes, int ranks);
+
+/* The rank for each box, by its coordinates_index, such that little surface lies between nodes.
+ * To be given to free(). */
+int *process_grid_place(coordinates grid, coordinates extent, const int *nodes);
 
 #endif

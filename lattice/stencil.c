@@ -84,17 +84,26 @@ static stencil_step step_for(builder *b, const torus_hop *hop, int parity, int64
     return (stencil_step){(uint32_t)vector, ~b->crossings++};
 }
 
+/* An even number of ghosts is a whole number of the transport's words. */
+static void lay_out_ghosts(builder *b)
+{
+    const coordinates extent = b->layout->extent;
+    for (int i = 0; i < FACES; i++) {
+        const int mu = i / 2 / 2;
+        const int64_t sites = b->grid.at[mu] > 1 ? coordinates_volume(extent) / extent.at[mu] : 0;
+        b->s->first_ghost[i + 1] = b->s->first_ghost[i] + (sites + 3) / 4 * 2;
+    }
+}
+
 static void add_steps(builder *b, int parity, int direction)
 {
     stencil *s = b->s;
-    const int face = parity * DIRECTIONS + direction;
-    int64_t ghosts = s->first_received[face];
+    int64_t ghosts = s->first_ghost[2 * direction + parity];
     for (int64_t v = parity * s->vectors; v < (parity + 1) * s->vectors; v++) {
         const torus_hop hop = follow(b, v, direction);
         s->tables.steps[v * DIRECTIONS + direction] = step_for(b, &hop, parity, ghosts);
         ghosts += hop.wrapped;
     }
-    s->first_received[face + 1] = ghosts;
 }
 
 /* All ranks have the same layout, so the receiver's hops are this rank's own; across an odd
@@ -104,7 +113,7 @@ static void add_parcels(builder *b, int parity, int direction)
     stencil *s = b->s;
     const int face = parity * DIRECTIONS + direction, mu = direction / 2;
     const int own_parity = parity ^ b->layout->extent.at[mu] % 2;
-    int64_t ghosts = s->first_sent[face];
+    int64_t ghosts = s->first_ghost[2 * direction + parity];
     for (int64_t v = own_parity * s->vectors; v < (own_parity + 1) * s->vectors; v++) {
         if (s->tables.steps[v * DIRECTIONS + direction].route >= 0)
             continue;
@@ -116,7 +125,6 @@ static void add_parcels(builder *b, int parity, int direction)
             (stencil_parcel){ghosts, hop.vector, hop.wrapped, shuffle_number(b, sent), direction};
         ghosts += hop.wrapped;
     }
-    s->first_sent[face + 1] = ghosts;
     s->first_parcel[face + 1] = b->parcels;
 }
 
@@ -220,6 +228,7 @@ stencil *stencil_new(const machine *on, const site_layout *layout, coordinates g
 
     shuffle_number(&b, b.source[0]); /* the identity */
 
+    lay_out_ghosts(&b);
     for (int face = 0; face < FACES; face++)
         add_steps(&b, face / DIRECTIONS, face % DIRECTIONS);
     for (int face = 0; face < FACES; face++)

@@ -53,14 +53,18 @@ typedef struct {
 /* The bulk needs no ghosts. */
 typedef enum { REGION_ALL, REGION_BULK, REGION_SURFACE, REGIONS } stencil_region;
 
-/* Halos are ordered by face: the parity of the sites that hop, then the direction. */
+/* Parcels are ordered by face: the parity of the sites that hop, then the direction. */
 enum { FACES = 2 * DIRECTIONS };
 
 typedef struct stencil {
     stencil_tables tables;
     int lanes, live_lanes;
     int64_t vectors; /* of one parity */
-    int64_t first_parcel[FACES + 1], first_sent[FACES + 1], first_received[FACES + 1];
+    int64_t first_parcel[FACES + 1];
+
+    /* Ghosts are ordered by direction, then by the parity that hops. All ranks have these starts,
+     * since both parities get the room of the larger. */
+    int64_t first_ghost[FACES + 1];
     kernel_range range[PARITY_BOTH + 1][REGIONS];
 } stencil;
 

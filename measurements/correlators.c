@@ -18,9 +18,9 @@ solve_result correlators_measure(double *correlator, hopping *H, const measureme
         for (int n = 0; n < slices; n++) {
             /* gamma0 swaps the upper and lower spins, with a minus sign. */
             const slice_sums s = sums[(n + source_slice) % slices];
-            correlator[CHANNELS * n + CHANNEL_PP] = scale * s.norm2;
-            correlator[CHANNELS * n + CHANNEL_PA] = -2 * scale * s.overlap.re;
-            correlator[CHANNELS * n + CHANNEL_PV] = -2 * scale * s.overlap.im;
+            correlator[CORRELATOR_CHANNELS * n + CHANNEL_PP] = scale * s.norm2;
+            correlator[CORRELATOR_CHANNELS * n + CHANNEL_PA] = -2 * scale * s.overlap.re;
+            correlator[CORRELATOR_CHANNELS * n + CHANNEL_PV] = -2 * scale * s.overlap.im;
         }
         free(sums);
     }

@@ -7,10 +7,10 @@
 #include "solvers/solver.h"
 
 /* With chi = D^-1 eta: chi^+ chi, chi^+ gamma0 chi and Im chi^+ gamma5 gamma0 chi. */
-enum { CHANNEL_PP, CHANNEL_PA, CHANNEL_PV, CHANNELS };
+enum { CHANNEL_PP, CHANNEL_PA, CHANNEL_PV, CORRELATOR_CHANNELS };
 
-/* correlator[CHANNELS n + channel] is twice the channel's mean over the slice n steps past the
- * source's, along m->axis. It is set only if the solve converges. */
+/* correlator[CORRELATOR_CHANNELS n + channel] is twice the channel's mean over the slice n steps
+ * past the source's, along m->axis. It is set only if the solve converges. */
 solve_result correlators_measure(double *correlator, hopping *H, const measurement_parameters *m,
                                  const field *eta, int source_slice);
 

@@ -49,10 +49,10 @@ static void hop(field *out, const field *in, coarse_hop_args args, double *norm2
     args.first_vector = out->first_vector;
     halo h = {0};
     if (in) {
-        h = halo_open(in, out->shape.parity, in->shape.count * in->element_lanes);
+        h = halo_open(in, out->shape.parity, in->shape.count * in->element_lanes, ALL_DIRECTIONS);
         args.in.ghosts = h.ghosts;
-        LAUNCH(pack_coarse, on, in->shape.precision, halo_parcels(&h), NULL, args.in, h.send);
-        halo_start(&h, ALL_DIRECTIONS);
+        LAUNCH(pack_coarse, on, in->shape.precision, h.parcels, NULL, args.in, h.send);
+        halo_start(&h);
         halo_wait(&h);
     }
     exact_sum sums[KERNEL_MAX_SUMS] = {0};

@@ -9,7 +9,7 @@
 KERNEL(pack_coarse, 0)
 {
     const stencil_parcel parcel = parcel_at(&a->in.tables, v);
-    ghosts_copy(a->send, &a->in.tables, parcel,
+    ghosts_copy(a->send.of[parcel.direction], &a->in.tables, parcel,
                 spinor_at(a->in.data, (parcel.vector - a->in.first_vector) * a->in.count),
                 a->in.count * SPINOR_LANES);
 }

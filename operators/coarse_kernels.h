@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     coarse_source in;
-    void *send;
+    halo_targets send;
 } pack_coarse_args;
 
 /* out = scale sum_d matrix_d in(x + d) + on_self self + addend; the term ON_SITE reads `self`. */

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lattice/linear.h"
 #include "lattice/links.h"
 #include "operators/clover_kernels.h"
 #include "operators/hopping_kernels.h"
@@ -29,6 +30,8 @@ struct hopping {
     double angle[AXES];
     hop_links arranged[PRECISIONS];
     uint64_t version[PRECISIONS]; /* of the links when they were arranged */
+    halo_mode mode;
+    field *zeros; /* the ghosts of HALOS_OFF; may be NULL */
 };
 
 static complex_factor phase_of(double angle)
@@ -57,6 +60,7 @@ void hopping_free(hopping *H)
     for (hop_links *V = H->arranged; V < H->arranged + PRECISIONS; V++)
         if (V->data)
             pool_give(H->links->lat->kernel_pool, V->data);
+    field_release(H->zeros);
     clover_free(H->clover);
     free(H);
 }
@@ -69,6 +73,11 @@ const field *hopping_links(const hopping *H)
 clover *hopping_clover(const hopping *H)
 {
     return H->clover;
+}
+
+void hopping_set_halo_mode(hopping *H, halo_mode mode)
+{
+    H->mode = mode;
 }
 
 static int link_lanes(precision_type precision, int rows)
@@ -131,24 +140,56 @@ static hop_links current_links(hopping *H, precision_type precision)
     return H->arranged[precision];
 }
 
+static hop_source source_of(const field *in, const void *ghosts)
+{
+    return (hop_source){in->stencil->tables, field_read(in), ghosts, in->first_vector,
+                        in->shape.count};
+}
+
 /* Project the surface of `in` and send it off, for hops from the sites of `parity`. */
 static hop_source start_ghosts(halo *h, const field *in, parity_type parity, unsigned directions)
 {
-    *h = halo_open(in, parity, in->shape.count * HALF_SPINOR_REALS);
-    const hop_source source = {in->stencil->tables, field_read(in), h->ghosts, in->first_vector,
-                               in->shape.count};
-    LAUNCH(pack_projected, &in->lat->on, in->shape.precision, halo_parcels(h), NULL, source,
-           directions, h->send);
-    halo_start(h, directions);
+    *h = halo_open(in, parity, in->shape.count * HALF_SPINOR_REALS, directions);
+    const hop_source source = source_of(in, h->ghosts);
+    LAUNCH(pack_projected, &in->lat->on, in->shape.precision, h->parcels, NULL, source, h->send);
+    halo_start(h);
     return source;
+}
+
+static const void *zero_ghosts(hopping *H, const field *in)
+{
+    const int64_t reals = in->stencil->first_ghost[FACES] * in->shape.count * HALF_SPINOR_REALS;
+    const int count = 1 + (int)(reals / (in->lat->local_volume * SPINOR_REALS));
+    if (!H->zeros || H->zeros->shape.count < count) {
+        field_release(H->zeros);
+        H->zeros =
+            field_new(in->lat, (field_shape){FIELD_SPINOR, PRECISION_DOUBLE, PARITY_BOTH, count});
+        field_zero(H->zeros);
+    }
+    return field_read(H->zeros);
 }
 
 static void hop_region(const field *out, stencil_region region, hop_args *args, bool doublet,
                        exact_sum *norm2)
 {
     args->is_bulk = region == REGION_BULK;
-    launch(&out->lat->on, doublet ? hop_doublet_variants : hop_variants, out->shape.precision,
-           field_vectors(out, region), args, sizeof *args, norm2);
+    launch_during(args->is_bulk ? out->lat->transport : NULL, &out->lat->on,
+                  doublet ? hop_doublet_variants : hop_variants, out->shape.precision,
+                  field_vectors(out, region), args, sizeof *args, norm2);
+}
+
+static void hop_all(hopping *H, const field *out, const field *in, hop_args *args, bool doublet,
+                    exact_sum *norm2)
+{
+    const bool overlapped = H->mode == HALOS_OVERLAPPED;
+    halo h = {0};
+    args->in = H->mode == HALOS_OFF ? source_of(in, zero_ghosts(H, in))
+                                    : start_ghosts(&h, in, out->shape.parity, ALL_DIRECTIONS);
+    if (overlapped)
+        hop_region(out, REGION_BULK, args, doublet, norm2);
+    halo_wait(&h);
+    hop_region(out, overlapped ? REGION_SURFACE : REGION_ALL, args, doublet, norm2);
+    halo_close(&h);
 }
 
 void hopping_apply(hopping *H, field *out, const field *in, hop_terms with)
@@ -173,13 +214,8 @@ void hopping_apply(hopping *H, field *out, const field *in, hop_terms with)
                      .mixes = with.mix,
                      .mix = with.mix ? *with.mix : flavour_blind(chiral_number(1, 0)),
                      .swap = with.swap};
-    exact_sum sums[KERNEL_MAX_SUMS] = {0}, *norm2 = with.norm2 ? sums : NULL;
-    halo h;
-    args.in = start_ghosts(&h, in, shape.parity, ALL_DIRECTIONS);
-    hop_region(out, REGION_BULK, &args, with.doublet, norm2);
-    halo_wait(&h);
-    hop_region(out, REGION_SURFACE, &args, with.doublet, norm2);
-    halo_close(&h);
+    exact_sum sums[KERNEL_MAX_SUMS] = {0};
+    hop_all(H, out, in, &args, with.doublet, with.norm2 ? sums : NULL);
     if (with.norm2)
         *with.norm2 = launch_total(&out->lat->on, sums);
 }

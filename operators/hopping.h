@@ -27,6 +27,11 @@ const field *hopping_links(const hopping *H);
 /* The clover term on the same links, which all operators on H share. */
 clover *hopping_clover(const hopping *H);
 
+/* For timing hopping_apply. BLOCKING waits for the ghosts before it begins. OFF neither packs nor
+ * sends any and reads zeros for them, so its results are wrong on several ranks. */
+typedef enum { HALOS_OVERLAPPED, HALOS_BLOCKING, HALOS_OFF, HALO_MODES } halo_mode;
+void hopping_set_halo_mode(hopping *H, halo_mode mode);
+
 /* What rides along in the pass that does the hop. */
 typedef struct {
     chiral_factor on_hop;

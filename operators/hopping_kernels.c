@@ -70,7 +70,7 @@ INLINE void row_load(lane *row, const strip *stored)
 /* chi[s] = colour `row` of the link times spin s of h. Rows come in order, and u keeps them; with
  * one at a time, they fit in the registers beside h. Colours 0 and 1 come out in LINK_UNITs, and
  * a rebuilt colour 2 in their square. */
-INLINE void transport(complex_lane *chi, lane *u, const lane *h, const hop_links *links, int rows,
+INLINE void carry_row(complex_lane *chi, lane *u, const lane *h, const hop_links *links, int rows,
                       int64_t v, int direction, int row)
 {
     if (row < 2 || rows == COLOURS)
@@ -125,7 +125,7 @@ INLINE void add_hop(lane *sum, const hop_args *a, int rows, int64_t v, int flavo
     UNROLL
     for (int row = 0; row < COLOURS; row++) {
         complex_lane chi[2];
-        transport(chi, u, h, &a->links, rows, v, direction, row);
+        carry_row(chi, u, h, &a->links, rows, v, direction, row);
         UNROLL
         for (int s = 0; s < 2; s++) {
             const spin_pair pair = pair_of(direction, s);
@@ -260,8 +260,11 @@ KERNEL(pack_projected, 0)
 {
     const stencil_tables *tables = &a->in.tables;
     const stencil_parcel parcel = parcel_at(tables, v);
-    for (int flavour = 0; flavour < a->in.flavours && a->directions >> parcel.direction & 1;
-         flavour++) {
+    void *send = NULL;
+    UNROLL
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        send = direction == parcel.direction ? a->send.of[direction] : send;
+    for (int flavour = 0; send && flavour < a->in.flavours; flavour++) {
         const strip *site =
             parcel_source(source_at(&a->in, parcel.vector, flavour), tables, parcel);
         lane h[HALF_SPINOR_REALS] = {0};
@@ -271,7 +274,7 @@ KERNEL(pack_projected, 0)
                 project(h, site, direction);
         UNROLL_ON_DEVICE
         for (int i = 0; i < HALF_SPINOR_REALS; i++)
-            ghosts_store(a->send, tables, parcel, a->in.flavours * HALF_SPINOR_REALS,
+            ghosts_store(send, tables, parcel, a->in.flavours * HALF_SPINOR_REALS,
                          flavour * HALF_SPINOR_REALS + i, h[i]);
     }
 }
@@ -291,7 +294,7 @@ KERNEL(hop_derivative, 0)
             UNROLL
             for (int row = 0; row < COLOURS; row++) {
                 complex_lane chi[2];
-                transport(chi, u, h, &a->links, a->links.rows, v, FORWARD(mu), row);
+                carry_row(chi, u, h, &a->links, a->links.rows, v, FORWARD(mu), row);
                 UNROLL
                 for (int k = 0; k < 2 * COLOURS; k++) {
                     const int n = row * COLOURS + k % COLOURS;

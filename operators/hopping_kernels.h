@@ -25,8 +25,7 @@ typedef struct {
 
 typedef struct {
     hop_source in;
-    unsigned directions;
-    void *send;
+    halo_targets send;
 } pack_projected_args;
 
 typedef struct {

@@ -112,8 +112,8 @@ static void assert_agrees(const fixture *f, computation work, coordinates extent
     print_message("%-40s off by %.2g of what is allowed\n", work.name, off);
     assert_below(off, 1);
     if (f->on.isa == ISA_emulated)
-        assert_below(distance((machine){ISA_generic, 1, f->on.ranks, NULL}, f->on, work, extent),
-                     0);
+        assert_below(
+            distance((machine){ISA_generic, 1, f->on.ranks, NULL, NULL}, f->on, work, extent), 0);
 }
 
 /* The kernels that the shared computations leave out. */

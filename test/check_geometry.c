@@ -22,9 +22,9 @@ static void the_grid_keeps_what_is_asked_and_has_least_surface(void **state)
     for (size_t i = 0; i < ROWS(cases); i++) {
         coordinates grid;
         failure why;
-        assert_succeeds(
-            process_grid_choose(&grid, cases[i].extent, cases[i].wanted, cases[i].ranks, &why),
-            why);
+        assert_succeeds(process_grid_choose(&grid, cases[i].extent, cases[i].wanted, cases[i].ranks,
+                                            cases[i].ranks, &why),
+                        why);
         assert_memory_equal(&grid, &cases[i].grid, sizeof grid);
     }
 }
@@ -37,7 +37,8 @@ static void a_grid_is_found_whenever_one_exists(void **state)
     for (int ranks = 1; ranks <= coordinates_volume(extent); ranks++) {
         coordinates grid;
         failure why;
-        const bool found = process_grid_choose(&grid, extent, (coordinates){{0}}, ranks, &why);
+        const bool found =
+            process_grid_choose(&grid, extent, (coordinates){{0}}, ranks, ranks, &why);
         assert_int_equal(found, coordinates_volume(extent) % (2 * ranks) == 0);
         if (!found)
             continue;
@@ -64,9 +65,9 @@ static void a_refusal_names_what_would_work(void **state)
     coordinates grid;
     failure why;
     for (size_t i = 0; i < ROWS(cases); i++)
-        assert_refused(
-            process_grid_choose(&grid, cases[i].extent, cases[i].wanted, cases[i].ranks, &why), why,
-            cases[i].remedy);
+        assert_refused(process_grid_choose(&grid, cases[i].extent, cases[i].wanted, cases[i].ranks,
+                                           cases[i].ranks, &why),
+                       why, cases[i].remedy);
     assert_refused(lattice_new(f->on, (coordinates){{256, 256, 256, 256}}, f->grid, &why), why,
                    "use more");
 }

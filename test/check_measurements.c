@@ -157,7 +157,7 @@ static void assert_correlators_match(fixture *f, int axis, bool even_odd)
     const int L = extent.at[axis], slice = L - 1;
     field *eta = fixture_spinor(f, PARITY_BOTH), *solution = fixture_spinor(f, PARITY_BOTH);
     source_slice_noise(eta, RANDOM_PHILOX, 2718, (slice_source){axis, slice, 0, 0});
-    double *found = fixture_memory(f, L, CHANNELS * sizeof *found);
+    double *found = fixture_memory(f, L, CORRELATOR_CHANNELS * sizeof *found);
     assert_true(correlators_measure(found, f->H, &m, eta, slice).converged);
     assert_true(solver_propagate(f->H, m.quark, solution, eta, m.solver).converged);
 
@@ -171,8 +171,8 @@ static void assert_correlators_match(fixture *f, int axis, bool even_odd)
         const double expected[] = {[CHANNEL_PP] = weight * creal(plain_dot(part, chi)),
                                    [CHANNEL_PA] = weight * creal(plain_dot(part, turned)),
                                    [CHANNEL_PV] = weight * cimag(plain_dot(part, twice_turned))};
-        for (int c = 0; c < CHANNELS; c++)
-            assert_below(fabs(found[CHANNELS * n + c] - expected[c]),
+        for (int c = 0; c < CORRELATOR_CHANNELS; c++)
+            assert_below(fabs(found[CORRELATOR_CHANNELS * n + c] - expected[c]),
                          8 * DBL_EPSILON * expected[CHANNEL_PP]);
     }
 }

@@ -173,9 +173,9 @@ static void correlators_from_both_generators(fixture *f, observer *o)
             source.slice = source_choose_slice(&stream, extent, source);
             source_slice_noise(eta, generator, 123456, source);
             o->field(o, eta);
-            double *correlator = fixture_memory(f, extent, CHANNELS * sizeof(double));
+            double *correlator = fixture_memory(f, extent, CORRELATOR_CHANNELS * sizeof(double));
             o->failed |= !correlators_measure(correlator, f->H, &m, eta, source.slice).converged;
-            for (int i = 0; i < CHANNELS * extent; i++)
+            for (int i = 0; i < CORRELATOR_CHANNELS * extent; i++)
                 o->number(o, correlator[i]);
         }
     }

@@ -117,7 +117,7 @@ static bool check_machine(comm *ranks, const request *asked, const run_descripti
 {
     const coordinates extent = run->lattice.extent;
     coordinates grid;
-    if (!process_grid_choose(&grid, extent, run->lattice.ranks, asked->ranks, why))
+    if (!process_grid_choose(&grid, extent, run->lattice.ranks, asked->ranks, asked->ranks, why))
         return false;
     char *text = program_settings(run, grid, "");
     program_print(ranks, "%smemory per rank: about %.3g GB\n", text,
