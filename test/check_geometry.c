@@ -1,4 +1,6 @@
 /* test/check_geometry.c: the process grid, and the order of sites in memory. */
+#include <stdlib.h>
+
 #include "lattice/layout.h"
 #include "lattice/process_grid.h"
 #include "test/plain.h"
@@ -27,6 +29,70 @@ static void the_grid_keeps_what_is_asked_and_has_least_surface(void **state)
                         why);
         assert_memory_equal(&grid, &cases[i].grid, sizeof grid);
     }
+}
+
+/* Sites whose neighbour is on another node. */
+static int64_t surface_between_nodes(coordinates grid, coordinates extent, const int *nodes)
+{
+    const int ranks = (int)coordinates_volume(grid);
+    int *rank_of_box = process_grid_place(grid, extent, nodes), *boxes = NEW(int, ranks);
+    int64_t sites = 0;
+    for (int box = 0; box < ranks; box++) {
+        assert_int_equal(boxes[rank_of_box[box]]++, 0);
+        for (int mu = 0; mu < AXES; mu++) {
+            coordinates step = {{0}};
+            step.at[mu] = 1;
+            const coordinates next =
+                coordinates_add_periodic(coordinates_of(box, grid), step, grid);
+            if (nodes[rank_of_box[box]] != nodes[rank_of_box[coordinates_index(next, grid)]])
+                sites += 2 * coordinates_volume(extent) / ranks / (extent.at[mu] / grid.at[mu]);
+        }
+    }
+    free(boxes);
+    free(rank_of_box);
+    return sites;
+}
+
+/* Each case is the least that its nodes could have with one rank each. */
+static void a_node_gets_a_compact_block_however_its_ranks_are_numbered(void **state)
+{
+    (void)state;
+    static const struct {
+        coordinates extent;
+        int nodes, node_size;
+        int64_t surface; /* of a node */
+    } cases[] = {{{{64, 32, 32, 32}}, 2, 16, 2 * 32 * 32 * 32},
+                 {{{128, 64, 64, 64}}, 8, 64, 2 * 64 * 64 * 64},
+                 {{{96, 48, 48, 48}}, 4, 48, 2 * 48 * 48 * 48},
+                 {{{32, 32, 32, 32}}, 256, 16, 8 * 8 * 8 * 8},
+                 {{{8, 8, 32, 8}}, 4, 1, 2 * 8 * 8 * 8}};
+    for (size_t i = 0; i < ROWS(cases); i++)
+        for (int in_turn = 0; in_turn < 2; in_turn++) {
+            const int size = cases[i].node_size, ranks = cases[i].nodes * size;
+            int *nodes = NEW(int, ranks);
+            for (int rank = 0; rank < ranks; rank++)
+                nodes[rank] = in_turn ? rank % cases[i].nodes : rank / size * size;
+            assert_int_equal(process_grid_node_size(nodes, ranks), size);
+            coordinates grid;
+            failure why;
+            assert_succeeds(
+                process_grid_choose(&grid, cases[i].extent, (coordinates){{0}}, ranks, size, &why),
+                why);
+            assert_int_equal(surface_between_nodes(grid, cases[i].extent, nodes),
+                             cases[i].nodes * cases[i].surface);
+            free(nodes);
+        }
+}
+
+/* Nodes of 3, 3 and 2 ranks have no common tile. A cut across x is half the size of one across t.
+ */
+static void unequal_nodes_keep_the_larger_faces_inside(void **state)
+{
+    (void)state;
+    const int nodes[] = {0, 1, 2, 0, 1, 2, 0, 1};
+    const coordinates extent = {{16, 16, 4, 4}}, grid = {{4, 2, 1, 1}};
+    const int across_t = 2 * 8 * 4 * 4, across_x = across_t / 2;
+    assert_int_equal(surface_between_nodes(grid, extent, nodes), 4 * across_t + 8 * across_x);
 }
 
 /* A local volume is even if an extent is, and any divisor of the volume can be spread over axes. */
@@ -149,6 +215,8 @@ int main(int argc, char **argv)
 {
     const check_test tests[] = {
         ONCE(the_grid_keeps_what_is_asked_and_has_least_surface),
+        ONCE(a_node_gets_a_compact_block_however_its_ranks_are_numbered),
+        ONCE(unequal_nodes_keep_the_larger_faces_inside),
         ONCE(a_grid_is_found_whenever_one_exists),
         ONCE(a_refusal_names_what_would_work),
         ONCE(every_box_is_covered_with_even_sites_first),

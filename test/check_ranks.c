@@ -1,4 +1,4 @@
-/* test/check_ranks.c: the same bits on any number of ranks and threads.
+/* test/check_ranks.c: the same bits on any number of ranks and threads, by any transport.
  *
  * Each computation is reduced to a digest on every partition that the job has ranks for. Only then
  * does rank 0 compare them, so a failed assertion leaves no rank waiting. With the option
@@ -10,6 +10,7 @@
 #include <sys/time.h>
 
 #include "arch/device.h"
+#include "arch/transport_put.h"
 #include "test/computations.h"
 
 enum { MAX_RANKS = 4 };
@@ -17,6 +18,8 @@ enum { MAX_RANKS = 4 };
 typedef struct {
     coordinates extent, grid;
     int threads;
+    const char
+        *nodes; /* NULL: one node; "": all halos go by MPI; or a letter for each rank's node */
 } partition;
 
 /* Both lattices have enough vectors for threads to share them. The first partition of each is its
@@ -25,16 +28,21 @@ typedef struct {
 #define OBLONG {{4, 8, 4, 12}}
 #define SIXES {{6, 6, 6, 6}}
 static const partition partitions[] = {
-    {OBLONG, {{1, 1, 1, 1}}, 1}, {OBLONG, {{1, 1, 1, 1}}, 2}, {OBLONG, {{1, 1, 1, 1}}, 3},
-    {OBLONG, {{2, 1, 1, 1}}, 1}, {OBLONG, {{1, 1, 1, 2}}, 2},
-    {OBLONG, {{4, 1, 1, 1}}, 1}, {OBLONG, {{1, 4, 1, 1}}, 1},
-    {OBLONG, {{1, 1, 4, 1}}, 1}, {OBLONG, {{1, 1, 1, 4}}, 1},
-    {OBLONG, {{1, 2, 2, 1}}, 1}, {OBLONG, {{2, 2, 1, 1}}, 1},
+    {OBLONG, {{1, 1, 1, 1}}, 1, NULL}, {OBLONG, {{1, 1, 1, 1}}, 2, NULL}, {OBLONG, {{1, 1, 1, 1}}, 3, NULL},
+    {OBLONG, {{2, 1, 1, 1}}, 1, NULL}, {OBLONG, {{1, 1, 1, 2}}, 2, NULL},
+    {OBLONG, {{4, 1, 1, 1}}, 1, NULL}, {OBLONG, {{1, 4, 1, 1}}, 1, NULL},
+    {OBLONG, {{1, 1, 4, 1}}, 1, NULL}, {OBLONG, {{1, 1, 1, 4}}, 1, NULL},
+    {OBLONG, {{1, 2, 2, 1}}, 1, NULL}, {OBLONG, {{2, 2, 1, 1}}, 1, NULL},
+    {OBLONG, {{4, 1, 1, 1}}, 1, "abab"}, {OBLONG, {{1, 4, 1, 1}}, 1, "aabb"},
+    {OBLONG, {{1, 1, 4, 1}}, 1, "abaa"}, {OBLONG, {{1, 1, 1, 4}}, 1, "abba"},
 
-    {SIXES, {{1, 1, 1, 1}}, 1}, {SIXES, {{1, 1, 1, 1}}, 3},
-    {SIXES, {{2, 1, 1, 1}}, 1}, {SIXES, {{1, 2, 1, 1}}, 1},
-    {SIXES, {{1, 1, 2, 1}}, 1}, {SIXES, {{1, 1, 1, 2}}, 1},
-    {SIXES, {{2, 1, 1, 2}}, 1}, {SIXES, {{1, 2, 2, 1}}, 1},
+    {SIXES, {{1, 1, 1, 1}}, 1, NULL}, {SIXES, {{1, 1, 1, 1}}, 3, NULL},
+    {SIXES, {{2, 1, 1, 1}}, 1, NULL}, {SIXES, {{1, 2, 1, 1}}, 1, NULL},
+    {SIXES, {{1, 1, 2, 1}}, 1, NULL}, {SIXES, {{1, 1, 1, 2}}, 1, NULL},
+    {SIXES, {{2, 1, 1, 2}}, 1, NULL}, {SIXES, {{1, 2, 2, 1}}, 1, NULL},
+    {SIXES, {{2, 1, 1, 1}}, 1, ""}, {SIXES, {{1, 2, 1, 1}}, 1, ""},
+    {SIXES, {{1, 1, 2, 1}}, 1, ""}, {SIXES, {{1, 1, 1, 2}}, 2, ""},
+    {SIXES, {{2, 1, 1, 2}}, 1, "abab"},
 };
 // clang-format on
 enum { PARTITIONS = ROWS(partitions) };
@@ -108,6 +116,13 @@ typedef struct {
 
 static outcome compute(const computation *work, machine on, const partition *p)
 {
+    const bool divided = p->nodes && *p->nodes;
+    if (p->nodes)
+        on.puts = divided ? &shm_puts : NULL;
+    if (divided) {
+        on.ranks = comm_subset(on.ranks, comm_size(on.ranks));
+        comm_divide_nodes(on.ranks, p->nodes[comm_rank(on.ranks)]);
+    }
     fixture f = {.on = on, .grid = p->grid};
     fixture_open(&f, p->extent);
     digest d = {.seen = {digest_field, digest_number, digest_bytes, .of = &f}};
@@ -115,6 +130,8 @@ static outcome compute(const computation *work, machine on, const partition *p)
     outcome o = {true, d.seen.failed, {(uint32_t)d.bits, (uint32_t)(d.bits >> 32)}};
     comm_xor(on.ranks, o.bits, 2);
     fixture_close(&f);
+    if (divided)
+        comm_close(on.ranks);
     return o;
 }
 
@@ -134,6 +151,8 @@ static void compute_all(outcomes *results, comm *ranks)
         if (!check_open_machine(&on, isa, chosen, ranks))
             continue;
         for (const partition *p = partitions; p < partitions + PARTITIONS; p++) {
+            if (p->nodes && isa != (int)chosen) /* a transport sees only bytes */
+                continue;
             on.threads = p->threads;
             if (isa == ISA_emulated)
                 reopen_emulator(&on, (p - partitions) % 2 != 0);
@@ -163,9 +182,12 @@ static void assert_same_bits(void **state)
                 (!o[i].failed && memcmp(o[i].bits, o[reference].bits, sizeof o->bits) == 0))
                 continue;
             faults++;
-            print_error("%s with %s on %dx%dx%dx%d (T first), %dx%dx%dx%d ranks, %d threads\n",
+            print_error("%s with %s on %dx%dx%dx%d (T first), %dx%dx%dx%d ranks, %d threads %s\n",
                         o[i].failed ? "failed" : "other bits", isa_name(isa), L[0], L[1], L[2],
-                        L[3], N[0], N[1], N[2], N[3], p->threads);
+                        L[3], N[0], N[1], N[2], N[3], p->threads,
+                        !p->nodes   ? ""
+                        : *p->nodes ? p->nodes
+                                    : "by MPI");
         }
     print_message("%d partitions compared\n", compared);
     assert_int_equal(faults, 0);

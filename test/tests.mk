@@ -30,6 +30,10 @@ unit_tests = \
 	test/check_torus \
 	test/check_weights
 
+if MPI
+unit_tests += test/check_transport
+endif
+
 check_PROGRAMS = $(unit_tests) test/seed_files
 TESTS += $(unit_tests)
 LOG_COMPILER = $(SHELL) $(srcdir)/test/launch.sh '$(MPIEXEC)'
@@ -67,6 +71,7 @@ test_check_reweighting_LDADD = $(test_libraries)
 test_check_solvers_LDADD = $(test_libraries)
 test_check_sums_LDADD = $(test_libraries)
 test_check_torus_LDADD = $(test_libraries)
+test_check_transport_LDADD = $(test_libraries)
 test_check_weights_LDADD = $(test_libraries)
 test_seed_files_LDADD = $(test_libraries)
 endif
