@@ -112,6 +112,8 @@ static char *history_header(const report *r)
         text_add(&line, ", n_int[%d] = %d", level, monomials);
     }
     text_add(&line, "\n");
+    if (r->c->p->output_stem)
+        text_add(&line, STEM_NOTE "%s\n", r->c->p->output_stem);
     return line;
 }
 

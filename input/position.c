@@ -256,9 +256,26 @@ static bool follow_counter(chain_position *at, const search *s, failure *why)
     return outcome == LOADED || (outcome == UNREADABLE && recover(at, s, why));
 }
 
+/* With another -o in each job, a lost counter would look like an empty folder. */
+static bool sees_any_data(const search *s, failure *why)
+{
+    const comm *ranks = s->p->ranks;
+    if (!s->p->run.hmc.read_counter || file_exists(ranks, COUNTER_FILE) ||
+        file_exists(ranks, s->data_file.text) || !file_exists(ranks, HISTORY_FILE))
+        return true;
+    const file_name noted = history_last_note(ranks, HISTORY_FILE, STEM_NOTE);
+    const char *stem = *noted.text ? noted.text : DEFAULT_STEM;
+    return history_last(ranks, file_name_of("%s.data", stem).text) < 0 ||
+           FAIL(why,
+                "this folder has %s.data but no " COUNTER_FILE ". To recover the chain, run once "
+                "with -o %s; to begin a new one, use another folder",
+                stem, stem);
+}
+
 static bool locate(chain_position *at, const search *s, failure *why)
 {
-    if (!folder_read_counter(&at->found, s->p->ranks, &s->p->run, s->data_file.text, why))
+    if (!sees_any_data(s, why) ||
+        !folder_read_counter(&at->found, s->p->ranks, &s->p->run, s->data_file.text, why))
         return false;
     at->counter = at->found;
     return at->found.trajectory < 0 ? recover(at, s, why) : follow_counter(at, s, why);

@@ -140,7 +140,7 @@ char *program_summary(const program *p, const char *prefix)
 
 file_name program_output(const program *p, const char *ending)
 {
-    return file_name_of("%s.%s", p->output_stem ? p->output_stem : "output", ending);
+    return file_name_of("%s.%s", p->output_stem ? p->output_stem : DEFAULT_STEM, ending);
 }
 
 bool program_read_links(program *p, field *links, gauge_header *header, const char *path,

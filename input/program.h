@@ -10,6 +10,8 @@
 #include "io/gauge_file.h"
 #include "io/measurement_files.h"
 
+#define DEFAULT_STEM "output"
+
 typedef struct {
     input_file input;
     run_description run;

@@ -76,6 +76,7 @@ file_name checkpoint_exact_name(int64_t trajectory);
 
 #define CHECKPOINT_FILE "conf.save"
 #define HISTORY_FILE "history_hmc_tm"
+#define STEM_NOTE "# the data go to -o " /* begins a line of it */
 
 /* A second name of the checkpoint before the latest, in 64 bits. */
 #define PREVIOUS_FILE "previous.save"

@@ -7,8 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io/files.h"
-
 typedef struct {
     int64_t last;       /* the number on the last whole line */
     int64_t kept, size; /* bytes up to the last whole line before `next`, and in all */
@@ -56,6 +54,20 @@ double history_value(const comm *ranks, const char *path, int64_t trajectory)
 history_match history_find(const comm *ranks, const char *path, const char *line)
 {
     return survey_of(ranks, path, strtoll(line, NULL, 10), line).match;
+}
+
+file_name history_last_note(const comm *ranks, const char *path, const char *label)
+{
+    file_name note = {""}, line;
+    FILE *file = comm_rank(ranks) == 0 ? fopen(path, "r") : NULL;
+    while (file && fgets(line.text, sizeof line.text, file))
+        if (strncmp(line.text, label, strlen(label)) == 0)
+            note = file_name_of("%s", line.text + strlen(label));
+    if (file)
+        fclose(file);
+    note.text[strcspn(note.text, "\n")] = '\0';
+    comm_broadcast(ranks, &note, sizeof note);
+    return note;
 }
 
 bool history_rewind(const comm *ranks, const char *path, int64_t next, bool *dropped, failure *why)

@@ -3,7 +3,7 @@
 #ifndef IO_HISTORY_H
 #define IO_HISTORY_H
 
-#include "arch/comm.h"
+#include "io/files.h"
 
 /* The number on the last whole line; -1 if there is none, or no file. */
 int64_t history_last(const comm *ranks, const char *path);
@@ -19,5 +19,8 @@ history_match history_find(const comm *ranks, const char *path, const char *line
 /* Take away the closing lines from trajectory `next` on, and any unfinished one, so that the chain
  * can write them again. They are kept in PATH.dropped. *dropped tells whether there were any. */
 bool history_rewind(const comm *ranks, const char *path, int64_t next, bool *dropped, failure *why);
+
+/* What follows the label on the last line that begins with it; empty if there is none. */
+file_name history_last_note(const comm *ranks, const char *path, const char *label);
 
 #endif

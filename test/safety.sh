@@ -112,7 +112,7 @@ test_memory_stays_flat() {
         peak+=("$(awk '$1 == "VmHWM:" { print $2 }' "/proc/$job/status")")
     done
     echo "# peak memory: ${peak[*]} kB" >&3
-    # The heap's fragments add up to 300 kB; one lost field a trajectory would add 3000.
+    # MPICH may lose 260 kB (doc/performance.md); one lost field a trajectory would add 3000.
     near "the peak in kB" "${peak[1]}" "${peak[0]}" 1024
 }
 
@@ -174,6 +174,17 @@ test_a_lost_counter_is_not_recovered_from_another_chain() {
     chain_in . 2 && succeeds hmc_tm
     rm nstore_counter && cp other/*.save .
     is_refused 'no nstore_counter. No other checkpoint .* such as' hmc_tm
+}
+
+test_a_lost_counter_is_noticed_under_another_stem() {
+    chain_in . 2 'NSave = 0' && succeeds hmc_tm
+    chain_in . 4 'NSave = 0' && rm nstore_counter
+    stem=second refused_as_it_is 'has output.data but no nstore_counter.* -o output;'
+    echo '0 2 conf.save' >nstore_counter && succeeds hmc_tm -o 'second job'
+    rm nstore_counter
+    stem=third refused_as_it_is 'has second job.data but no nstore_counter'
+    succeeds hmc_tm -o 'second job'
+    same nstore_counter "$(<nstore_counter)" "0 4 conf.save"
 }
 
 test_a_damaged_conf_save_is_made_again() {
@@ -320,6 +331,24 @@ test_a_full_standard_output_is_an_error() {
     chain_in . 1
     ! "$BIN/hmc_tm" >/dev/full 2>"$stderr" || fail "the status is 0"
     contains "$stderr" 'cannot write to the standard output'
+}
+
+# second_rank_has FAULT MESSAGE: the first rank is sound, and must not be left waiting.
+second_rank_has() {
+    local status=0
+    timeout 120 "$MPIEXEC" -n 1 "$BIN/hmc_tm" : -n 1 env "LD_PRELOAD=$BIN/../test/faults.so" \
+        "FAULT=$1" "$BIN/hmc_tm" >"$stdout" 2>"$stderr" </dev/null || status=$?
+    same "the status" "$status" 1
+    same "the errors" "$(grep -cE "^hmc_tm: error: .*$2" "$stderr")" 1
+}
+
+test_an_error_on_one_rank_ends_all() {
+    needs_mpi
+    two_chains 2
+    parts_until 1
+    second_rank_has 'fail disk 1 999999' 'conf.save is not saved'
+    second_rank_has 'fail log 1 999999' 'monomial DET'
+    ends_as_whole
 }
 
 # Faults of the hardware
