@@ -198,6 +198,13 @@ endif
 
 include arch/kernels.mk
 
+if SPI
+noinst_LTLIBRARIES = arch/libspi.la
+arch_libspi_la_SOURCES = arch/transport_spi.c
+arch_libspi_la_CFLAGS = $(AM_CFLAGS) $(SPI_CFLAGS)
+libmaxtwist_la_LIBADD += arch/libspi.la
+endif
+
 LDADD = libmaxtwist.la
 bin_PROGRAMS = bin/hmc_tm bin/invert bin/offline_measurement bin/benchmark bin/maxtwist
 bin_hmc_tm_SOURCES = \

@@ -47,6 +47,7 @@ AS_IF([test "x$enable_werror" = xyes], [AC_SUBST([WERROR_CFLAGS], [-Werror])
                                         AC_SUBST([NVCC_WERROR], [--Werror=all-warnings])])
 
 MAXTWIST_FIND_CUDA
+MAXTWIST_FIND_SPI
 
 MAXTWIST_FIND_INSTRUCTION_SETS
 

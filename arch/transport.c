@@ -14,6 +14,7 @@
 
 #include <assert.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -33,7 +34,7 @@ typedef struct {
 struct transport {
     memory_pool *pool;
     messages *by_mpi;
-    const char *description;
+    char description[96];
 
     const put_method *puts; /* may be NULL */
     void *state;
@@ -89,7 +90,7 @@ bool transport_choose(const put_method **puts, const comm *ranks, failure *why)
     return true;
 }
 
-static const char *describe(const transport *t, const comm *ranks, const int peer[CHANNELS])
+static const char *means_of(const transport *t, const comm *ranks, const int peer[CHANNELS])
 {
     bool uses_mpi = false;
     for (int c = 0; c < CHANNELS; c++)
@@ -97,6 +98,17 @@ static const char *describe(const transport *t, const comm *ranks, const int pee
     if (!t->puts || comm_max(ranks, t->puts_out) == 0)
         return "by MPI";
     return comm_max(ranks, uses_mpi) > 0 ? t->puts->and_mpi : t->puts->alone;
+}
+
+static void describe(transport *t, const comm *ranks, const int peer[CHANNELS])
+{
+    const int length =
+        snprintf(t->description, sizeof t->description, "%s", means_of(t, ranks, peer));
+    if (t->puts && t->puts->longest_way) {
+        const int links = (int)comm_max(ranks, t->puts->longest_way(t->state));
+        snprintf(t->description + length, sizeof t->description - length,
+                 ", over at most %d link%s of the torus", links, links == 1 ? "" : "s");
+    }
 }
 
 transport *transport_new(const comm *ranks, const int peer[CHANNELS], const put_method *puts,
@@ -108,7 +120,7 @@ transport *transport_new(const comm *ranks, const int peer[CHANNELS], const put_
     for (int c = 0; c < CHANNELS; c++)
         made.puts_in |= (made.puts_out >> (c ^ 1) & 1) << c;
     made.by_mpi = messages_new(ranks, peer);
-    made.description = describe(&made, ranks, peer);
+    describe(&made, ranks, peer);
     transport *t = NEW(transport, 1);
     *t = made;
     return t;

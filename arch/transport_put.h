@@ -7,6 +7,7 @@
 #ifndef ARCH_TRANSPORT_PUT_H
 #define ARCH_TRANSPORT_PUT_H
 
+#include "arch/torus.h"
 #include "arch/transport.h"
 
 /* The spare slot lets a rank send its next halo while its peers still read the last. */
@@ -41,10 +42,10 @@ struct put_method {
     /* This rank's counter. What it counts may be read afterwards. */
     uint64_t (*count)(void *state, int counter);
 
-    /* May be NULL. For a network with a shape of its own: this rank's box in the process grid, in
-     * which the last axis runs fastest; or -1 on all ranks, to leave it to the nodes. Collective.
-     */
-    int (*place)(const comm *ranks, const int grid[CHANNELS / 2]);
+    /* Both are NULL unless the network is a torus. The job's part of it, and the number of this
+     * rank's node there; and the most links between this rank and a peer. */
+    int (*locate)(torus *network);
+    int (*longest_way)(const void *state);
 };
 
 extern const put_method shm_puts, spi_puts;

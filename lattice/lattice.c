@@ -67,13 +67,16 @@ static coordinates own_box(const lattice *lat)
 /* The rank in each box. */
 static int *place_ranks(const machine *on, coordinates extent, coordinates grid, const int *nodes)
 {
-    const int box = on->puts && on->puts->place ? on->puts->place(on->ranks, grid.at) : -1;
-    if (box < 0)
-        return process_grid_place(grid, extent, nodes);
-    uint32_t *rank_of_box = NEW(uint32_t, comm_size(on->ranks));
-    rank_of_box[box] = comm_rank(on->ranks);
-    comm_xor(on->ranks, rank_of_box, comm_size(on->ranks));
-    return (int *)rank_of_box;
+    int *rank_of_box = NULL;
+    if (on->puts && on->puts->locate) {
+        torus network;
+        uint32_t *node_of_rank = NEW(uint32_t, comm_size(on->ranks));
+        node_of_rank[comm_rank(on->ranks)] = on->puts->locate(&network);
+        comm_xor(on->ranks, node_of_rank, comm_size(on->ranks));
+        rank_of_box = process_grid_place_on_torus(grid, extent, &network, (int *)node_of_rank);
+        free(node_of_rank);
+    }
+    return rank_of_box ? rank_of_box : process_grid_place(grid, extent, nodes);
 }
 
 /* The ghosts of a direction are sent against it. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "arch/machine.h"
+#include "lattice/torus_map.h"
 
 /* What a ghost from another node costs beyond one from the same. */
 static const double network_cost = 3;
@@ -18,11 +19,26 @@ static double surface_of(coordinates tile, coordinates grid, coordinates extent)
     return surface;
 }
 
-/* The block of `boxes` boxes that tiles the grid with the least surface. Their number divides the
- * grid's, so there is one. Ties go to the fast axes, which leaves ranks in their order. */
-static coordinates best_tile(coordinates grid, coordinates extent, int boxes)
+static coordinates tiles_in(coordinates grid, coordinates tile)
 {
-    coordinates best = {{0}};
+    for (int mu = 0; mu < AXES; mu++)
+        grid.at[mu] /= tile.at[mu];
+    return grid;
+}
+
+/* On a torus, a hop weighs more than any surface. */
+static double cost_of_tile(coordinates tile, coordinates grid, coordinates extent,
+                           const torus *network)
+{
+    const int hops = network ? torus_map(NULL, network, tiles_in(grid, tile)) : 0;
+    return surface_of(tile, grid, extent) + hops * (2 * AXES + 1);
+}
+
+/* The block of `boxes` boxes that tiles the grid at the least cost. Their number divides the
+ * grid's, so there is one. Ties go to the fast axes, which leaves ranks in their order. */
+static coordinates best_tile(coordinates grid, coordinates extent, int boxes, const torus *network)
+{
+    coordinates best = grid;
     double least = INFINITY;
     const int *N = grid.at;
     for (int t = 1; t <= N[AXIS_T]; t++)
@@ -32,9 +48,9 @@ static coordinates best_tile(coordinates grid, coordinates extent, int boxes)
                 if (N[AXIS_Y] % y != 0 || boxes % (t * x * y) != 0 ||
                     N[AXIS_Z] % tile.at[AXIS_Z] != 0)
                     continue;
-                const double surface = surface_of(tile, grid, extent);
-                if (surface < least * (1 - 1e-12)) {
-                    least = surface;
+                const double cost = cost_of_tile(tile, grid, extent, network);
+                if (cost < least * (1 - 1e-12)) {
+                    least = cost;
                     best = tile;
                 }
             }
@@ -58,7 +74,7 @@ static double cost_of(coordinates grid, coordinates extent, coordinates wanted, 
     while (volume / 2 % lanes != 0)
         lanes /= 2;
     return (double)MAX_LANES / lanes + surface_of((coordinates){{1, 1, 1, 1}}, grid, extent) +
-           network_cost * surface_of(best_tile(grid, extent, node_size), grid, extent);
+           network_cost * surface_of(best_tile(grid, extent, node_size, NULL), grid, extent);
 }
 
 static bool cheapest(coordinates *best, coordinates extent, coordinates wanted, int ranks,
@@ -168,7 +184,7 @@ static coordinates box_in_turn(int n, coordinates tile, coordinates grid, coordi
 int *process_grid_place(coordinates grid, coordinates extent, const int *nodes)
 {
     const int ranks = (int)coordinates_volume(grid);
-    const coordinates tile = best_tile(grid, extent, process_grid_node_size(nodes, ranks));
+    const coordinates tile = best_tile(grid, extent, process_grid_node_size(nodes, ranks), NULL);
     int *next_turn = node_sizes(nodes, ranks), *rank_of_box = NEW(int, ranks);
     for (int node = 0, earlier = 0; node < ranks; node++) {
         const int size = next_turn[node];
@@ -180,5 +196,42 @@ int *process_grid_place(coordinates grid, coordinates extent, const int *nodes)
         rank_of_box[coordinates_index(box, grid)] = rank;
     }
     free(next_turn);
+    return rank_of_box;
+}
+
+static bool fills_evenly(const int *node_of_rank, int ranks, int nodes)
+{
+    int *size = node_sizes(node_of_rank, ranks), node = 0;
+    while (node < nodes && size[node] == ranks / nodes)
+        node++;
+    free(size);
+    return node == nodes;
+}
+
+int *process_grid_place_on_torus(coordinates grid, coordinates extent, const torus *network,
+                                 const int *node_of_rank)
+{
+    const int ranks = (int)coordinates_volume(grid), nodes = torus_nodes(network);
+    if (ranks % nodes != 0 || !fills_evenly(node_of_rank, ranks, nodes))
+        return NULL;
+    const coordinates tile = best_tile(grid, extent, ranks / nodes, network);
+    const coordinates tiles = tiles_in(grid, tile);
+    int *node_of_tile = NEW(int, nodes), *tile_of_node = NEW(int, nodes);
+    torus_map(node_of_tile, network, tiles);
+    for (int n = 0; n < nodes; n++)
+        tile_of_node[node_of_tile[n]] = n;
+
+    int *placed = NEW(int, nodes), *rank_of_box = NEW(int, ranks);
+    for (int rank = 0; rank < ranks; rank++) {
+        const int node = node_of_rank[rank];
+        const coordinates corner = coordinates_of(tile_of_node[node], tiles);
+        coordinates box = coordinates_of(placed[node]++, tile);
+        for (int mu = 0; mu < AXES; mu++)
+            box.at[mu] += corner.at[mu] * tile.at[mu];
+        rank_of_box[coordinates_index(box, grid)] = rank;
+    }
+    free(placed);
+    free(tile_of_node);
+    free(node_of_tile);
     return rank_of_box;
 }

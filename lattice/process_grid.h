@@ -3,6 +3,7 @@
 #define LATTICE_PROCESS_GRID_H
 
 #include "arch/failure.h"
+#include "arch/torus.h"
 #include "lattice/coordinates.h"
 
 /* The grid of `ranks` ranks that has the nonzero entries of `wanted` and costs least in halos and
@@ -17,5 +18,10 @@ int process_grid_node_size(const int *nodes, int ranks);
 /* The rank for each box, by its coordinates_index, such that little surface lies between nodes.
  * To be given to free(). */
 int *process_grid_place(coordinates grid, coordinates extent, const int *nodes);
+
+/* The same for nodes with these numbers in a network, with the fewest hops between neighbours and
+ * then the least surface. NULL unless all its nodes have equally many ranks. */
+int *process_grid_place_on_torus(coordinates grid, coordinates extent, const torus *network,
+                                 const int *node_of_rank);
 
 #endif

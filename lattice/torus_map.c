@@ -4,7 +4,6 @@
 #include "lattice/torus_map.h"
 
 #include <assert.h>
-#include <stdlib.h>
 
 typedef struct {
     const torus *network;
@@ -92,16 +91,6 @@ static place place_of(const sharing *s, coordinates point)
     return p;
 }
 
-static int hops_between(const torus *network, place a, place b)
-{
-    int hops = 0;
-    for (int d = 0; d < TORUS_DIMENSIONS; d++) {
-        const int direct = abs(a.at[d] - b.at[d]), around = network->extent[d] - direct;
-        hops += network->wraps[d] && around < direct ? around : direct;
-    }
-    return hops;
-}
-
 /* A step along one axis is equally long wherever the others stand. */
 static bool keeps_within(const sharing *s, int hops)
 {
@@ -110,7 +99,8 @@ static bool keeps_within(const sharing *s, int hops)
             coordinates here = {{0}}, next = {{0}};
             here.at[mu] = n;
             next.at[mu] = (n + 1) % s->grid.at[mu];
-            if (hops_between(s->network, place_of(s, here), place_of(s, next)) > hops)
+            const place from = place_of(s, here), to = place_of(s, next);
+            if (torus_hops(s->network, from.at, to.at) > hops)
                 return false;
         }
     return true;
@@ -142,9 +132,7 @@ static bool share(sharing *s, int d, int mu, int rest, coordinates wanted, int h
 
 int torus_map(int *node, const torus *network, coordinates grid)
 {
-    int nodes = 1;
-    for (int d = 0; d < TORUS_DIMENSIONS; d++)
-        nodes *= network->extent[d];
+    const int nodes = torus_nodes(network);
     assert(nodes == coordinates_volume(grid));
 
     sharing s = {.network = network, .grid = grid};
@@ -152,7 +140,7 @@ int torus_map(int *node, const torus *network, coordinates grid)
     while (!share(&s, 0, 0, network->extent[0], grid, hops))
         hops++;
 
-    for (int i = 0; i < nodes; i++) {
+    for (int i = 0; node && i < nodes; i++) {
         const place p = place_of(&s, coordinates_of(i, grid));
         node[i] = 0;
         for (int d = 0; d < TORUS_DIMENSIONS; d++)

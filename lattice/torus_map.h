@@ -6,7 +6,8 @@
 #include "lattice/coordinates.h"
 
 /* Give each point of `grid` a node of its own, as node[coordinates_index(point, grid)], and return
- * the most hops between neighbouring points. Grid and network have the same volume.
+ * the most hops between neighbouring points. Grid and network have the same volume. `node` may be
+ * NULL.
  *
  * That is one hop if the network's dimensions can be dealt out to the axes so that each axis gets
  * one ring, or several dimensions with an even product. A ring of four counts as two rings of two.

@@ -1,9 +1,12 @@
 #include "test/check.h"
 
 #include <ftw.h>
+#include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 
 void check_below(double value, double bound, const char *what, const char *file, int line)
 {
@@ -265,4 +268,17 @@ int check_run(int argc, char **argv, const check_test *tests, size_t count)
     }
     comm_close(ranks);
     return failures ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static void yield(int signal)
+{
+    (void)signal;
+    sched_yield(); // NOLINT(bugprone-signal-handler): a bare system call
+}
+
+void check_yield_every(int microseconds)
+{
+    const struct timeval interval = {.tv_usec = microseconds};
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = yield, .sa_flags = SA_RESTART}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){interval, interval}, NULL);
 }

@@ -109,6 +109,11 @@ instruction_set check_default_isa(comm *ranks);
  * every instruction set that the processor has. */
 bool check_open_machine(machine *on, instruction_set isa, instruction_set chosen, comm *ranks);
 
+/* MPICH waits by spinning, so with more ranks than processors each message costs a time slice.
+ * Giving up the processor at this interval shortens the slices; 0 stops it. A GPU's driver
+ * is spared the signals. */
+void check_yield_every(int microseconds);
+
 /* The whole of a test program on one rank; returns its exit status. The argument --kernels leaves
  * out the tests that run ONCE. */
 int check_run(int argc, char **argv, const check_test *tests, size_t count);

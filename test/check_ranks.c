@@ -3,15 +3,12 @@
  * Each computation is reduced to a digest on every partition that the job has ranks for. Only then
  * does rank 0 compare them, so a failed assertion leaves no rank waiting. With the option
  * --all-ranks, a job that is too small for some partitions fails. */
-#include <sched.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/time.h>
 
 #include "arch/device.h"
 #include "arch/transport_put.h"
-#include "test/computations.h"
+#include "test/digest.h"
 
 enum { MAX_RANKS = 4 };
 
@@ -47,68 +44,6 @@ static const partition partitions[] = {
 // clang-format on
 enum { PARTITIONS = ROWS(partitions) };
 
-/* The digests of the ranks are combined by xor. */
-typedef struct {
-    observer seen;
-    const lattice *lat;
-    uint64_t bits, entries;
-    int site_bytes;
-} digest;
-
-/* FNV-1a, with a shift that brings high bits down again. */
-static uint64_t hash(uint64_t label, const void *data, size_t bytes)
-{
-    uint64_t h = (label + 1) * 0x9e3779b97f4a7c15;
-    for (size_t i = 0; i < bytes; i += sizeof(uint64_t)) {
-        uint64_t word = 0;
-        memcpy(&word, (const char *)data + i, bytes - i < sizeof word ? bytes - i : sizeof word);
-        h = (h ^ word) * 0x100000001b3;
-        h ^= h >> 29;
-    }
-    return h;
-}
-
-static void digest_site(void *context, coordinates x, const double *values)
-{
-    digest *d = context;
-    const int64_t site = coordinates_index(coordinates_add(d->lat->origin, x), d->lat->extent);
-    const uint64_t h = hash(d->entries << 32 | site, values, d->site_bytes);
-#pragma omp atomic
-    d->bits ^= h;
-}
-
-static void digest_field(observer *o, const field *f)
-{
-    digest *d = (digest *)o;
-    d->entries++;
-    d->lat = field_lattice(f);
-    d->site_bytes = field_site_reals(f) * (int)sizeof(double);
-    check_get_sites(f, digest_site, d);
-}
-
-/* Every rank must have the same, so each enters them once for each of its sites. */
-static void digest_bytes(observer *o, const void *bytes, size_t count)
-{
-    digest *d = (digest *)o;
-    const double value = (double)(hash(0, bytes, count) >> 11);
-    d->entries++;
-    d->lat = o->of->lat;
-    d->site_bytes = sizeof value;
-    for (int64_t i = 0; i < d->lat->local_volume; i++)
-        digest_site(d, coordinates_of(i, d->lat->local), &value);
-}
-
-static void digest_number(observer *o, double value)
-{
-    o->failed |= !isfinite(value);
-    digest_bytes(o, &value, sizeof value);
-}
-
-typedef struct {
-    bool ran, failed;
-    uint32_t bits[2];
-} outcome;
-
 /* Of one computation. */
 typedef struct {
     outcome on[ISA_COUNT][PARTITIONS];
@@ -123,13 +58,7 @@ static outcome compute(const computation *work, machine on, const partition *p)
         on.ranks = comm_subset(on.ranks, comm_size(on.ranks));
         comm_divide_nodes(on.ranks, p->nodes[comm_rank(on.ranks)]);
     }
-    fixture f = {.on = on, .grid = p->grid};
-    fixture_open(&f, p->extent);
-    digest d = {.seen = {digest_field, digest_number, digest_bytes, .of = &f}};
-    work->run(&f, &d.seen);
-    outcome o = {true, d.seen.failed, {(uint32_t)d.bits, (uint32_t)(d.bits >> 32)}};
-    comm_xor(on.ranks, o.bits, 2);
-    fixture_close(&f);
+    const outcome o = digest_of(work, on, p->extent, p->grid);
     if (divided)
         comm_close(on.ranks);
     return o;
@@ -193,22 +122,6 @@ static void assert_same_bits(void **state)
     assert_int_equal(faults, 0);
 }
 
-static void yield(int signal)
-{
-    (void)signal;
-    sched_yield(); // NOLINT(bugprone-signal-handler): a bare system call
-}
-
-/* MPICH waits by spinning, so with more ranks than processors each message costs a time slice.
- * Giving up the processor at this interval shortens the slices; 0 stops it. A GPU's driver
- * is spared the signals. */
-static void yield_every(int microseconds)
-{
-    const struct timeval interval = {.tv_usec = microseconds};
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = yield, .sa_flags = SA_RESTART}, NULL);
-    setitimer(ITIMER_REAL, &(struct itimerval){interval, interval}, NULL);
-}
-
 int main(int argc, char **argv)
 {
     comm *world = comm_open(&argc, &argv);
@@ -225,9 +138,10 @@ int main(int argc, char **argv)
     outcomes results[COMPUTATIONS] = {0};
     for (int size = MAX_RANKS; size > 0; size /= 2)
         if (subset[size]) {
-            yield_every(size > 1 && check_default_isa(subset[size]) <= ISA_emulated ? 200 : 0);
+            check_yield_every(size > 1 && check_default_isa(subset[size]) <= ISA_emulated ? 200
+                                                                                          : 0);
             compute_all(results, subset[size]);
-            yield_every(0);
+            check_yield_every(0);
             comm_close(subset[size]);
         }
 

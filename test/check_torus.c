@@ -1,6 +1,7 @@
 /* test/check_torus.c: grids of nodes on the shapes of Blue Gene/Q's blocks, and on awkward ones. */
 #include <stdlib.h>
 
+#include "lattice/process_grid.h"
 #include "lattice/torus_map.h"
 #include "test/check.h"
 
@@ -22,15 +23,14 @@ static int distance(const torus *network, int a, int b)
     return hops;
 }
 
-/* The most hops between neighbours, measured on every link of a map that uses each node once. */
-static int longest_way(const torus *network, coordinates grid)
+/* The most hops between neighbours, measured on every link of a map that uses each node equally. */
+static int measure(const torus *network, coordinates grid, const int *node)
 {
-    const int nodes = (int)coordinates_volume(grid);
-    int *node = NEW(int, nodes), *uses = NEW(int, nodes), longest = 0;
-    const int claimed = torus_map(node, network, grid);
-    for (int i = 0; i < nodes; i++) {
+    const int points = (int)coordinates_volume(grid), nodes = torus_nodes(network);
+    int *uses = NEW(int, nodes), longest = 0;
+    for (int i = 0; i < points; i++) {
         assert_in_range(node[i], 0, nodes - 1);
-        assert_int_equal(uses[node[i]]++, 0);
+        assert_in_range(++uses[node[i]], 1, points / nodes);
         for (int mu = 0; mu < AXES; mu++) {
             coordinates step = {{0}};
             step.at[mu] = 1;
@@ -40,6 +40,13 @@ static int longest_way(const torus *network, coordinates grid)
         }
     }
     free(uses);
+    return longest;
+}
+
+static int longest_way(const torus *network, coordinates grid)
+{
+    int *node = NEW(int, coordinates_volume(grid));
+    const int claimed = torus_map(node, network, grid), longest = measure(network, grid, node);
     free(node);
     assert_int_equal(claimed, longest);
     return longest;
@@ -48,9 +55,8 @@ static int longest_way(const torus *network, coordinates grid)
 /* Returns the number of grids. */
 static int for_each_grid(const torus *network, void (*expect)(coordinates grid, int hops))
 {
-    int nodes = 1, grids = 0;
-    for (int d = 0; d < TORUS_DIMENSIONS; d++)
-        nodes *= network->extent[d];
+    const int nodes = torus_nodes(network);
+    int grids = 0;
     for (int t = 1; t <= nodes; t++)
         for (int x = 1; nodes % t == 0 && x <= nodes / t; x++)
             for (int y = 1; nodes % (t * x) == 0 && y <= nodes / (t * x); y++)
@@ -127,6 +133,50 @@ static void every_grid_gets_a_map(void **state)
     for_each_grid(&(torus){{12, 4, 4, 1, 1}, {true, true, false}}, some_hops);
 }
 
+/* Ranks are dealt out to the first `used` nodes in turn. Returns -1 if they get no places. */
+static int longest_way_of_ranks(const torus *network, int used, coordinates grid,
+                                coordinates extent)
+{
+    const int ranks = (int)coordinates_volume(grid);
+    int *node_of_rank = NEW(int, ranks), *node_of_box = NEW(int, ranks), *boxes = NEW(int, ranks);
+    for (int rank = 0; rank < ranks; rank++)
+        node_of_rank[rank] = rank % used;
+    int *rank_of_box = process_grid_place_on_torus(grid, extent, network, node_of_rank);
+    for (int box = 0; rank_of_box && box < ranks; box++) {
+        assert_int_equal(boxes[rank_of_box[box]]++, 0);
+        node_of_box[box] = node_of_rank[rank_of_box[box]];
+    }
+    const int longest = rank_of_box ? measure(network, grid, node_of_box) : -1;
+    free(rank_of_box);
+    free(boxes);
+    free(node_of_box);
+    free(node_of_rank);
+    return longest;
+}
+
+static void ranks_of_a_node_take_the_block_that_keeps_ways_short(void **state)
+{
+    (void)state;
+    const coordinates extent = {{128, 64, 64, 64}};
+    assert_int_equal(longest_way_of_ranks(&midplane, 512, (coordinates){{16, 8, 8, 8}}, extent), 1);
+    assert_int_equal(longest_way_of_ranks(&rack, 1024, (coordinates){{32, 16, 16, 8}}, extent), 1);
+
+    /* The least surface would leave 4 x 4 x 4 x 2 nodes, and no axis for the ring of eight. */
+    const torus long_one = {{8, 2, 2, 2, 2}, {true}};
+    assert_int_equal(longest_way_of_ranks(&long_one, 128, (coordinates){{8, 4, 4, 2}},
+                                          (coordinates){{16, 32, 32, 16}}),
+                     1);
+}
+
+static void a_job_that_leaves_nodes_short_gets_no_map(void **state)
+{
+    (void)state;
+    const coordinates extent = {{32, 32, 32, 32}};
+    assert_int_equal(longest_way_of_ranks(&midplane, 256, (coordinates){{4, 4, 4, 4}}, extent), -1);
+    assert_int_equal(longest_way_of_ranks(&midplane, 256, (coordinates){{8, 4, 4, 4}}, extent), -1);
+    assert_int_equal(longest_way_of_ranks(&midplane, 500, (coordinates){{8, 8, 4, 4}}, extent), -1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +184,8 @@ int main(void)
         cmocka_unit_test(a_rack_needs_an_axis_for_its_long_dimension),
         cmocka_unit_test(known_shapes_take_known_ways),
         cmocka_unit_test(every_grid_gets_a_map),
+        cmocka_unit_test(ranks_of_a_node_take_the_block_that_keeps_ways_short),
+        cmocka_unit_test(a_job_that_leaves_nodes_short_gets_no_map),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

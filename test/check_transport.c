@@ -3,17 +3,14 @@
  * Every assertion is on a number that all ranks share, so a failure leaves no rank waiting. */
 #include <mpi.h>
 #include <omp.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "arch/device.h"
 #include "arch/transport_put.h"
 #include "lattice/field_data.h"
-#include "test/check.h"
+#include "test/rings.h"
 
-enum { RANKS = 4, WORD = sizeof(uint64_t), MOST_WORDS = 3000, ROUNDS = 400 };
+enum { WORD = sizeof(uint64_t), ROUNDS = 400 };
 
 /* What the spies below have seen. MPI's calls and a put_method's open have no context to hold it.
  */
@@ -39,105 +36,19 @@ static bool reserve_if_room(void *state, int slot, size_t bytes, put_buffers *bu
     return shm_puts.reserve(state, slot, bytes, buffers);
 }
 
-/* Channels 0 and 1 are a ring of four, 2 and 3 one of two, and the others unused. */
-typedef struct {
-    comm *ranks;
-    int peer[CHANNELS];
-    put_method puts;
-    memory_pool pool;
-    transport *t;
-} rings;
-
-/* Ranks with the same letter share a node; without letters all goes by MPI. */
-static void rings_open(rings *r, const comm *all, const char *nodes, size_t room)
+/* Channels 0 and 1 are a ring of four, 2 and 3 one of two, and the others unused. Ranks with the
+ * same letter share a node; without letters all goes by MPI. */
+static void open_on_nodes(rings *r, const comm *all, const char *nodes, size_t room)
 {
     const int me = comm_rank(all);
-    *r = (rings){comm_subset(all, RANKS),
-                 {(me + 1) % RANKS, (me + RANKS - 1) % RANKS, me ^ 2, me ^ 2, NO_PEER, NO_PEER,
-                  NO_PEER, NO_PEER},
-                 .puts = shm_puts};
-    r->puts.reserve = reserve_if_room;
+    const int peer[CHANNELS] = {
+        (me + 1) % RANKS, (me + RANKS - 1) % RANKS, me ^ 2, me ^ 2, NO_PEER, NO_PEER, NO_PEER,
+        NO_PEER};
+    put_method spied = shm_puts;
+    spied.reserve = reserve_if_room;
     memset(&seen, 0, sizeof seen);
     seen.room = room;
-    if (nodes)
-        comm_divide_nodes(r->ranks, nodes[me]);
-    failure why;
-    r->t = transport_new(r->ranks, r->peer, nodes ? &r->puts : NULL, &r->pool, &why);
-    assert_non_null(r->t);
-}
-
-static void rings_close(rings *r)
-{
-    transport_free(r->t);
-    pool_drain(&r->pool);
-    comm_close(r->ranks);
-}
-
-static unsigned draw(uint64_t *state, unsigned below)
-{
-    *state = *state * 6364136223846793005U + 1442695040888963407U;
-    return (unsigned)(*state >> 33) % below;
-}
-
-static exchange_plan random_plan(uint64_t *dice, unsigned channels)
-{
-    exchange_plan plan = {0};
-    for (int c = 0; c < CHANNELS; c++) {
-        plan.part[c].offset = plan.bytes;
-        plan.part[c].bytes = channels >> c & 1 ? WORD * (1 + (size_t)draw(dice, MOST_WORDS)) : 0;
-        plan.bytes += plan.part[c].bytes;
-    }
-    return plan;
-}
-
-static uint64_t word_of(uint64_t number, int rank, size_t at)
-{
-    return (number * RANKS + rank) << 32 | at;
-}
-
-static exchange send_numbered(const rings *r, exchange_plan plan, int number)
-{
-    const exchange x = transport_open(r->t, &plan);
-    for (int c = 0; c < CHANNELS; c++)
-        for (size_t i = 0, at = plan.part[c].offset / WORD; i < plan.part[c].bytes / WORD; i++)
-            ((uint64_t *)x.target[c])[at + i] = word_of(number, comm_rank(r->ranks), at + i);
-    transport_start(r->t, &x);
-    transport_wait(r->t);
-    return x;
-}
-
-static int count_faults_and_close(const rings *r, const exchange *x, int number)
-{
-    int faults = 0;
-    for (int c = 0; c < CHANNELS; c++)
-        for (size_t i = 0, at = x->plan.part[c].offset / WORD; i < x->plan.part[c].bytes / WORD;
-             i++)
-            faults += ((uint64_t *)x->ghosts)[at + i] != word_of(number, r->peer[c ^ 1], at + i);
-    transport_close(r->t, x);
-    return faults;
-}
-
-/* Random sizes, channels and nesting, with runs of one-way exchanges. Each rank in turn dawdles
- * before it reads, so that the others would overwrite its ghosts if they were allowed to. */
-static int faults_in_a_random_series(const rings *r)
-{
-    uint64_t dice = 1;
-    int faults = 0;
-    for (int round = 0; round < ROUNDS; round++) {
-        const bool one_way = round / 20 % 2;
-        const int depth = one_way ? 1 : 1 + (int)draw(&dice, MAX_OPEN_EXCHANGES);
-        exchange x[MAX_OPEN_EXCHANGES];
-        for (int i = 0; i < depth; i++)
-            x[i] = send_numbered(r, random_plan(&dice, one_way ? 1 : draw(&dice, 16)),
-                                 round * MAX_OPEN_EXCHANGES + i);
-        if (round % 5 == 0 && round / 5 % RANKS == comm_rank(r->ranks))
-            usleep(1000);
-        for (int n = 0, first = (int)draw(&dice, depth); n < depth; n++) {
-            const int i = (first + n) % depth;
-            faults += count_faults_and_close(r, &x[i], round * MAX_OPEN_EXCHANGES + i);
-        }
-    }
-    return (int)comm_max(r->ranks, faults);
+    rings_open(r, all, nodes, peer, nodes ? &spied : NULL);
 }
 
 static void every_word_arrives_and_stays_until_it_is_read(void **state)
@@ -155,9 +66,9 @@ static void every_word_arrives_and_stays_until_it_is_read(void **state)
                  {"abcd", SIZE_MAX, "by MPI"}};
     for (size_t i = 0; i < ROWS(cases); i++) {
         rings r;
-        rings_open(&r, *state, cases[i].nodes, cases[i].room);
+        open_on_nodes(&r, *state, cases[i].nodes, cases[i].room);
         assert_string_equal(transport_description(r.t), cases[i].description);
-        assert_int_equal(faults_in_a_random_series(&r), 0);
+        assert_int_equal(rings_faults_in_a_series(&r, ROUNDS), 0);
         rings_close(&r);
     }
 }
@@ -165,18 +76,18 @@ static void every_word_arrives_and_stays_until_it_is_read(void **state)
 static void shared_buffers_stop_growing_and_only_two_get_large(void **state)
 {
     rings r;
-    rings_open(&r, *state, "aaaa", SIZE_MAX);
+    open_on_nodes(&r, *state, "aaaa", SIZE_MAX);
     const exchange_plan small = {WORD, {{0, WORD}}}, large = {100000, {{0, 100000}}};
     int after_warming_up = 0, faults = 0;
     for (int round = 0; round < 20; round++) {
         exchange x[MAX_OPEN_EXCHANGES];
         for (int i = 0; i < MAX_OPEN_EXCHANGES; i++)
-            x[i] = send_numbered(&r, small, i);
+            x[i] = rings_send(&r, small, i);
         for (int i = 0; i < MAX_OPEN_EXCHANGES; i++)
-            faults += count_faults_and_close(&r, &x[i], i);
+            faults += rings_faults_in(&r, &x[i], i);
         for (int i = 0; i < 1 + round % 2; i++) {
-            x[0] = send_numbered(&r, large, i);
-            faults += count_faults_and_close(&r, &x[0], i);
+            x[0] = rings_send(&r, large, i);
+            faults += rings_faults_in(&r, &x[0], i);
         }
         after_warming_up = round == 3 ? seen.reservations : after_warming_up;
     }
@@ -255,8 +166,6 @@ static int64_t watch_a_hop(machine on, halo_mode mode)
     return bulk;
 }
 
-#define assert_on_all(ranks, condition) assert_exactly(comm_max(ranks, !(condition)), 0)
-
 static const struct event *last_event(void)
 {
     return &seen.event[ROWS(seen.event) - 1];
@@ -321,21 +230,12 @@ static void neighbours_on_the_lattice_share_a_node(void **state)
 
 int main(int argc, char **argv)
 {
-    comm *world = comm_open(&argc, &argv);
-    if (comm_size(world) != RANKS)
-        failure_exit("the job has %d of %d ranks; set MPIEXEC to the launcher of the build's MPI",
-                     comm_size(world), RANKS);
-    if (comm_rank(world) != 0 && !freopen("/dev/null", "w", stdout))
-        return EXIT_FAILURE;
-#define TEST(name) cmocka_unit_test_prestate(name, world)
-    const struct CMUnitTest tests[] = {
-        TEST(every_word_arrives_and_stays_until_it_is_read),
-        TEST(shared_buffers_stop_growing_and_only_two_get_large),
-        TEST(the_bulk_runs_between_the_start_and_the_wait_with_progress_in_it),
-        TEST(a_device_has_the_bulk_to_run_while_the_host_moves_the_halo),
-        TEST(the_modes_for_timing_do_what_they_say),
-        TEST(neighbours_on_the_lattice_share_a_node)};
-    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    comm_close(world);
-    return failures ? EXIT_FAILURE : EXIT_SUCCESS;
+    struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_word_arrives_and_stays_until_it_is_read),
+        cmocka_unit_test(shared_buffers_stop_growing_and_only_two_get_large),
+        cmocka_unit_test(the_bulk_runs_between_the_start_and_the_wait_with_progress_in_it),
+        cmocka_unit_test(a_device_has_the_bulk_to_run_while_the_host_moves_the_halo),
+        cmocka_unit_test(the_modes_for_timing_do_what_they_say),
+        cmocka_unit_test(neighbours_on_the_lattice_share_a_node)};
+    return rings_run_tests(argc, argv, tests, ROWS(tests));
 }

@@ -31,7 +31,7 @@ unit_tests = \
 	test/check_weights
 
 if MPI
-unit_tests += test/check_transport
+unit_tests += test/check_spi test/check_transport
 endif
 
 check_PROGRAMS = $(unit_tests) test/seed_files
@@ -41,10 +41,19 @@ AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 
 check_LTLIBRARIES = test/libcheck.la
 test_libcheck_la_SOURCES = test/check.c test/check.h test/computations.c test/computations.h \
-	test/dense.c test/dense.h test/foreign.c test/foreign.h \
+	test/dense.c test/dense.h test/digest.c test/digest.h test/foreign.c test/foreign.h \
 	test/galerkin.c test/galerkin.h test/plain.c test/plain.h
 
 test_check_inverter_SOURCES = test/check_inverter.c invert/batch.c invert/inverter.c invert/source.c
+
+test_check_transport_SOURCES = test/check_transport.c test/rings.c test/rings.h
+
+## The transport is compiled once more, against the model's headers in place of IBM's.
+test_check_spi_CPPFLAGS = -I$(srcdir)/test/bgq $(AM_CPPFLAGS)
+test_check_spi_SOURCES = test/check_spi.c test/rings.c test/rings.h arch/transport_spi.c \
+	test/bgq/kernel.c test/bgq/model.h test/bgq/network.c test/bgq/state.h \
+	test/bgq/spi/include/kernel/MU.h test/bgq/spi/include/kernel/location.h \
+	test/bgq/spi/include/mu/Addressing_inlines.h test/bgq/spi/include/mu/Descriptor_inlines.h
 
 test_libraries = test/libcheck.la libmaxtwist.la $(CMOCKA_LIBS) $(LAPACKE_LIBS)
 test_check_approximations_LDADD = $(test_libraries)
@@ -69,6 +78,7 @@ test_check_random_LDADD = $(test_libraries)
 test_check_ranks_LDADD = $(test_libraries)
 test_check_reweighting_LDADD = $(test_libraries)
 test_check_solvers_LDADD = $(test_libraries)
+test_check_spi_LDADD = $(test_libraries)
 test_check_sums_LDADD = $(test_libraries)
 test_check_torus_LDADD = $(test_libraries)
 test_check_transport_LDADD = $(test_libraries)
