@@ -203,6 +203,7 @@ noinst_LTLIBRARIES = arch/libspi.la
 arch_libspi_la_SOURCES = arch/transport_spi.c
 arch_libspi_la_CFLAGS = $(AM_CFLAGS) $(SPI_CFLAGS)
 libmaxtwist_la_LIBADD += arch/libspi.la
+libmaxtwist_la_DEPENDENCIES += arch/libspi.la
 endif
 
 LDADD = libmaxtwist.la
