@@ -37,11 +37,11 @@ typedef union {
 /* Number i is that at place[i] among the eight of a and b. */
 INLINE quad quad_permute(quad a, quad b, const int place[QUAD])
 {
-    quad to;
+    quad to = {0};
 #if defined(__bgq__) && defined(__clang__)
     /* qvgpci makes the control numbers for four places, each an octal digit. */
     typedef double controls __attribute__((vector_size(VECTOR_BYTES)));
-    controls in_a, in_b, control;
+    controls in_a, in_b, control = {0};
     __asm__("qvgpci %0, %1" : "=d"(in_a) : "i"(00123));
     __asm__("qvgpci %0, %1" : "=d"(in_b) : "i"(04567));
     UNROLL
@@ -49,9 +49,10 @@ INLINE quad quad_permute(quad a, quad b, const int place[QUAD])
         control[i] = __builtin_shufflevector(in_a, in_b, 0, 1, 2, 3, 4, 5, 6, 7)[place[i]];
     __asm__("qvfperm %0, %1, %2, %3" : "=d"(to) : "d"(a), "d"(b), "d"(control));
 #else
+    const quad both[] = {a, b};
     UNROLL
     for (int i = 0; i < QUAD; i++)
-        to[i] = place[i] < QUAD ? a[place[i]] : b[place[i] - QUAD];
+        to[i] = ((const real *)both)[place[i]];
 #endif
     return to;
 }

@@ -3,6 +3,10 @@
 #ifndef LATTICE_RANDOM_KERNELS_H
 #define LATTICE_RANDOM_KERNELS_H
 
+/* Random123 knows of 128-bit integers on only some of the processors that have them. */
+#ifndef __CUDACC__
+#define R123_USE_GNU_UINT128 1
+#endif
 #include <Random123/philox.h>
 
 #include "lattice/field_data.h"
