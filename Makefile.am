@@ -47,6 +47,7 @@ libmaxtwist_la_SOURCES = \
 	lattice/blocks_kernels.h \
 	lattice/complex_lanes.h \
 	lattice/coordinates.h \
+	lattice/domains.c lattice/domains.h \
 	lattice/factor.h \
 	lattice/field.c lattice/field.h \
 	lattice/field_data.h \
@@ -231,7 +232,10 @@ bin_invert_SOURCES = \
 bin_offline_measurement_SOURCES = tools/offline_measurement.c
 bin_benchmark_SOURCES = \
 	tools/benchmark/main.c \
-	tools/benchmark/stopwatch.c tools/benchmark/stopwatch.h
+	tools/benchmark/model.c tools/benchmark/model.h \
+	tools/benchmark/scaling.c tools/benchmark/scaling.h \
+	tools/benchmark/stopwatch.c tools/benchmark/stopwatch.h \
+	tools/benchmark/workload.c tools/benchmark/workload.h
 bin_maxtwist_SOURCES = \
 	tools/maxtwist/check.c \
 	tools/maxtwist/command.h \

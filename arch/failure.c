@@ -16,7 +16,7 @@ void failure_describe(failure *why, const char *format, ...)
 
 void failure_exit(const char *format, ...)
 {
-    failure described;
+    failure described; /* one write, so that the ranks' messages do not interleave */
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(described.text, sizeof described.text, format, arguments);

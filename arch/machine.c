@@ -85,17 +85,31 @@ void machine_close(const machine *on)
     device_close(on->device);
 }
 
-/* -1 if the environment names none. */
+enum { NONE_NAMED = -1, UNKNOWN_NAMED = ISA_COUNT };
+
+static int isa_named(const char *name)
+{
+    if (!name || !*name)
+        return NONE_NAMED;
+    int isa = 0;
+    while (isa < UNKNOWN_NAMED && strcasecmp(name, isa_name(isa)) != 0)
+        isa++;
+    return isa;
+}
+
+bool machine_may_be_device(void)
+{
+    const int named = isa_named(getenv("MAXTWIST_ARCH"));
+    return named == NONE_NAMED ? ISA_COUNT - 1 != ISA_emulated : isa_is_device(named);
+}
+
 static bool find_named(int *named, const comm *ranks, failure *why)
 {
     const char *wanted = getenv("MAXTWIST_ARCH");
-    const bool is_named = wanted && *wanted;
-    *named = is_named ? ISA_COUNT : -1;
-    for (int isa = 0; is_named && isa < ISA_COUNT; isa++)
-        if (strcasecmp(wanted, isa_name(isa)) == 0)
-            *named = isa;
-    const bool known = *named != ISA_COUNT || FAIL(why, "MAXTWIST_ARCH is '%s'; choose one of%s",
-                                                   wanted, FOR_EACH_ISA(LISTED_NAME_OF, ));
+    *named = isa_named(wanted);
+    const bool known =
+        *named != UNKNOWN_NAMED ||
+        FAIL(why, "MAXTWIST_ARCH is '%s'; choose one of%s", wanted, FOR_EACH_ISA(LISTED_NAME_OF, ));
     comm_broadcast(ranks, named, sizeof *named);
     return comm_agree(ranks, known, why);
 }
@@ -179,19 +193,25 @@ double machine_memory(const machine *on)
     return on->device ? device_facts_of(on->device)->memory : memory_installed();
 }
 
-static double share_of_host_memory(const comm *ranks)
+/* The least of any rank, if none takes more than this part of its node. */
+static double memory_of_a_rank(const machine *on, double part_of_node)
 {
-    const double of_node =
-        fmax(1, comm_processor_share(ranks)) / (double)sysconf(_SC_NPROCESSORS_ONLN);
-    const double ranks_on_node = 1 + comm_max(ranks, comm_place_on_node(ranks, 0));
-    return fmin(fmin(of_node * memory_installed(), memory_limit_of_job() / ranks_on_node),
-                memory_limit_of_process());
+    const double ranks_on_node = 1 + comm_max(on->ranks, comm_place_on_node(on->ranks, 0));
+    const double of_node = fmin(part_of_node, 1 / ranks_on_node) * memory_installed();
+    const double of_host =
+        fmin(fmin(of_node, memory_limit_of_job() / ranks_on_node), memory_limit_of_process());
+    return -comm_max(on->ranks, -(on->device ? machine_memory(on) : of_host));
+}
+
+double machine_memory_of_a_rank(const machine *on)
+{
+    return memory_of_a_rank(on, 1);
 }
 
 bool machine_has_room(const machine *on, double bytes)
 {
-    const double share = on->device ? machine_memory(on) : share_of_host_memory(on->ranks);
-    return comm_max(on->ranks, 2 * bytes / share) <= 1;
+    const double processors = fmax(1, comm_processor_share(on->ranks));
+    return 2 * bytes <= memory_of_a_rank(on, processors / (double)sysconf(_SC_NPROCESSORS_ONLN));
 }
 
 void machine_wait(const machine *on)

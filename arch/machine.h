@@ -41,11 +41,17 @@ machine machine_of_processors(comm *ranks, int threads);
  * after a success too, and is otherwise empty. MAXTWIST_TRANSPORT is followed too. Collective. */
 bool machine_choose(machine *chosen, comm *ranks, int threads, device_choice wanted, failure *why);
 
+/* Whether that choice could be a device, as far as is known before MPI starts. */
+bool machine_may_be_device(void);
+
 /* Of the instruction set, or of the device. */
 const char *machine_name(const machine *on);
 
 /* The bytes that fields can take on the device, or on the whole node. */
 double machine_memory(const machine *on);
+
+/* Each rank's share of them, within the limits of its job and process. Collective. */
+double machine_memory_of_a_rank(const machine *on);
 
 /* Whether every rank has twice so many bytes for its fields: on its device, or given the same share
  * of its node's memory as of the processors. Collective. */

@@ -1,5 +1,5 @@
-/* A job of one rank has no peers, so nothing is ever sent or put. */
-#include <assert.h>
+/* A job of one rank puts nothing, and has no peer but itself. */
+#include <string.h>
 
 #include "arch/transport_mpi.h"
 #include "arch/transport_put.h"
@@ -19,8 +19,11 @@ void messages_free(messages *m)
 
 void messages_start(messages *m, const exchange *x, unsigned sent, unsigned received)
 {
-    (void)m, (void)x;
-    assert(!sent && !received);
+    (void)m, (void)received;
+    for (int c = 0; c < CHANNELS; c++)
+        if (sent >> c & 1)
+            memcpy((char *)x->ghosts + x->plan.part[c].offset,
+                   (const char *)x->send + x->plan.part[c].offset, x->plan.part[c].bytes);
 }
 
 bool messages_test(messages *m)

@@ -236,6 +236,7 @@ const input_key input_keys[] = {
     {"ForcePrecision", SOLVING, POSITIVE, "1e-7", "bound on the squared residual in the force"},
     {"AcceptancePrecision", SOLVING, POSITIVE, "1e-16",
      "bound on the squared residual in the heatbath and the accept step"},
+    {"SingleReductionCG", GENERAL, BOOLEAN, "no", "one global sum in an iteration of CG, not two"},
     {"UseRelativePrecision", GENERAL, BOOLEAN, "no", "bounds are relative to the right-hand side"},
     {"SolverRelativePrecision", OPERATORS, BOOLEAN, NULL,
      "the bound is relative; by default UseRelativePrecision"},

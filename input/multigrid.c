@@ -25,13 +25,29 @@ static void take_count(int *count, const input_block *block, const char *key)
     *count = (int)fmin(fmax(entry(block, key, false, *count), 0), LATTICE_MAX_EXTENT);
 }
 
+/* A block that is at fault counts as massless here, and is refused in its turn. */
+static double least_mass(const input_document *document)
+{
+    double least = INFINITY;
+    for (const input_block *block = input_general(document);
+         (block = input_next(document, block, SCOPE_OPERATORS | SCOPE_MONOMIALS));) {
+        dirac_parameters quark;
+        if (block->type == BLOCK_GAUGE)
+            continue;
+        if (!input_describe_quark(&quark, document, block, true))
+            return 0;
+        least = fmin(least, (fabs(quark.twist) - fabs(quark.splitting)) / (2 * quark.kappa));
+    }
+    return isfinite(least) ? least : 0;
+}
+
 multigrid_parameters input_describe_multigrid(const input_document *document)
 {
     static const char *const side[AXES][3] = {{"NoBlocksT", "MGBlockT", "MGBlockSizesT"},
                                               {"NoBlocksX", "MGBlockX", "MGBlockSizesX"},
                                               {"NoBlocksY", "MGBlockY", "MGBlockSizesY"},
                                               {"NoBlocksZ", "MGBlockZ", "MGBlockSizesZ"}};
-    multigrid_parameters mg = {0};
+    multigrid_parameters mg = {.least_mass = least_mass(document)};
     for (const input_block *block = input_general(document); block;
          block = input_next(document, block, SCOPE_RANGE(BLOCK_DEFLATION, BLOCK_QUDA))) {
         for (int mu = 0; mu < AXES; mu++) {

@@ -1,11 +1,9 @@
 #include "input/program.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "arch/device.h"
 #include "input/footprint.h"
@@ -219,11 +217,10 @@ static void show_multigrid(const program *p)
                     "in its place\n");
         return;
     }
-    const int *side = plan.block[0].at;
-    program_say(p, plan.as_wanted ? 1 : 0, "%s %d levels, %d vectors on blocks of %dx%dx%dx%d\n",
+    program_say(p, plan.as_wanted ? 1 : 0, "%s %d levels, %d vectors on blocks of %s\n",
                 plan.as_wanted ? "the multigrid has"
                                : "note: the input's multigrid is not possible here; it gets",
-                plan.levels, plan.vectors, side[AXIS_X], side[AXIS_Y], side[AXIS_Z], side[AXIS_T]);
+                plan.levels, plan.vectors, extents_format(plan.block[0]).text);
 }
 
 typedef struct {
@@ -248,19 +245,11 @@ static void show_times(const program *p, work_start start)
                100 * waited / (clock_seconds() - start.seconds), (long long)t.waits);
 }
 
-static bool has_memory(const machine *on, const program *p, program_kind kind, failure *why)
-{
-    const double sharers = on->device ? 1 : 1 + comm_place_on_node(p->ranks, 0);
-    const double limit =
-        on->device ? INFINITY : fmin(memory_limit_of_job(), memory_limit_of_process());
-    const double available = -comm_max(p->ranks, -fmin(machine_memory(on) / sharers, limit));
-    return footprint_fits(&p->run, kind, comm_size(p->ranks), available, why);
-}
-
 static bool run_on(machine on, program *p, const program_definition *definition, failure *why)
 {
     const lattice_parameters *wanted = &p->run.lattice;
-    if (has_memory(&on, p, definition->kind, why))
+    if (footprint_fits(&p->run, definition->kind, comm_size(p->ranks),
+                       machine_memory_of_a_rank(&on), why))
         p->lat = lattice_new(on, wanted->extent, wanted->ranks, why);
     if (!p->lat)
         return FAIL(why, "%s: %s", p->input.name, why->text);
@@ -278,18 +267,25 @@ static bool run_on(machine on, program *p, const program_definition *definition,
     return ok;
 }
 
+bool program_prepare(program *p, machine *on, program_kind kind, const char *path, bool echo,
+                     failure *why)
+{
+    const lattice_parameters *wanted = &p->run.lattice;
+    if (!program_read_input(&p->input, p->ranks, path, why) ||
+        !run_describe(&p->run, kind, p->input, is_speaker(p) ? stdout : NULL, echo, why) ||
+        !machine_choose(on, p->ranks, wanted->threads, wanted->device, why))
+        return false;
+    if (*why->text)
+        program_say(p, 1, "%s\n", why->text);
+    return true;
+}
+
 static bool run(program *p, const program_definition *definition, command_line command,
                 failure *why)
 {
     machine on;
-    const lattice_parameters *wanted = &p->run.lattice;
-    if (!program_read_input(&p->input, p->ranks, command.input, why) ||
-        !run_describe(&p->run, definition->kind, p->input, is_speaker(p) ? stdout : NULL,
-                      command.echo, why) ||
-        !machine_choose(&on, p->ranks, wanted->threads, wanted->device, why))
+    if (!program_prepare(p, &on, definition->kind, command.input, command.echo, why))
         return false;
-    if (*why->text)
-        program_say(p, 1, "%s\n", why->text);
     const bool ok = run_on(on, p, definition, why);
     machine_close(&on);
     return ok;
@@ -312,21 +308,12 @@ int program_close(comm *ranks, const char *name, bool ok, failure *why)
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-/* It must be told before MPI starts, and so before the input is read. */
-static bool may_use_device(void)
-{
-    const char *named = getenv("MAXTWIST_ARCH");
-    for (int isa = 0; named && isa < ISA_COUNT; isa++)
-        if (strcasecmp(named, isa_name(isa)) == 0)
-            return isa_is_device(isa);
-    return ISA_COUNT - 1 != ISA_emulated;
-}
-
 int program_main(int argc, char **argv, const program_definition *definition)
 {
     program *p = NEW(program, 1);
     p->times.start = clock_seconds();
-    p->ranks = program_open(&argc, &argv, definition->kind == PROGRAM_HMC && may_use_device());
+    p->ranks =
+        program_open(&argc, &argv, definition->kind == PROGRAM_HMC && machine_may_be_device());
 
     failure why;
     command_line command = {.input = definition->default_input};

@@ -46,6 +46,10 @@ int program_option(int argc, char **argv, const char *letters, const struct opti
 /* Its text is to be freed. */
 bool program_read_input(input_file *input, const comm *ranks, const char *path, failure *why);
 
+/* Read and describe the input, and open the machine that it asks for. */
+bool program_prepare(program *p, machine *on, program_kind kind, const char *path, bool echo,
+                     failure *why);
+
 /* Print from rank 0. */
 void program_print(const comm *ranks, const char *format, ...) PRINTF_LIKE(2);
 

@@ -121,6 +121,7 @@ solver_parameters input_describe_solver(const input_document *document, const in
         .squared_tolerance = input_real(block, precision),
         .relative = input_integer(input_general(document), "UseRelativePrecision"),
         .max_iterations = input_integer(block, "MaxSolverIterations"),
+        .one_sum = input_integer(input_general(document), "SingleReductionCG"),
         .wanted = input_describe_multigrid(document),
     };
 }

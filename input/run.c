@@ -81,6 +81,7 @@ static bool describe_general(run_description *run, const input_document *documen
                    .seed = input_integer(general, "Seed"),
                    .luxury = input_integer(general, "RanluxdLevel")},
         .relative_precision = input_integer(general, "UseRelativePrecision"),
+        .one_sum = input_integer(general, "SingleReductionCG"),
         .multigrid = input_describe_multigrid(document),
         .names_multigrid = input_names_multigrid(document),
         .debug_level = input_integer(general, "DebugLevel"),

@@ -18,6 +18,7 @@ typedef struct {
     boundary_phases boundary;
     random_parameters random;
     bool relative_precision; /* UseRelativePrecision, which the solver parameters already reflect */
+    bool one_sum;            /* SingleReductionCG, likewise */
     multigrid_parameters multigrid; /* likewise */
     bool names_multigrid;
     int debug_level;

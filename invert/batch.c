@@ -1,5 +1,7 @@
 #include "invert/batch.h"
 
+#include "solvers/multigrid_plan.h"
+
 /* Double spinors on all sites: source, solution, their copies in the batch, and the work of CG; or
  * also the multigrid's search spaces, and its share of the subspace. */
 enum { FIELDS_PER_COLUMN = 8, FIELDS_PER_MULTIGRID_COLUMN = 30 };
@@ -7,9 +9,9 @@ enum { FIELDS_PER_COLUMN = 8, FIELDS_PER_MULTIGRID_COLUMN = 30 };
 int batch_size_that_fits(const program *p, const operator_description *op)
 {
     const solver_method method = op->solver.method;
-    const int fields = method == SOLVER_AUTO || solver_names_multigrid(method)
-                           ? FIELDS_PER_MULTIGRID_COLUMN
-                           : FIELDS_PER_COLUMN;
+    const bool may_be_multigrid = (method == SOLVER_AUTO || solver_names_multigrid(method)) &&
+                                  multigrid_plan_for(p->lat, op->solver.wanted).levels > 1;
+    const int fields = may_be_multigrid ? FIELDS_PER_MULTIGRID_COLUMN : FIELDS_PER_COLUMN;
     const double column = (double)p->lat->local_volume * fields * SPINOR_REALS * sizeof(double);
     const int wanted = op->batch;
     int size = wanted;

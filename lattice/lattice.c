@@ -90,6 +90,19 @@ static bool connect_peers(lattice *lat, failure *why)
     return lat->transport;
 }
 
+/* Takes the table over. */
+static lattice *make_connected(machine on, coordinates extent, coordinates grid, int *rank_of_box,
+                               int box, failure *why)
+{
+    const lattice shared = {
+        .on = on, .grid = grid, .pool = NEW(memory_pool, 1), .rank_of_box = rank_of_box};
+    lattice *lat = make(shared, extent, coordinates_of(box, grid));
+    if (connect_peers(lat, why))
+        return lat;
+    lattice_free(lat);
+    return NULL;
+}
+
 lattice *lattice_new(machine on, coordinates extent, coordinates grid, failure *why)
 {
     const int ranks = comm_size(on.ranks);
@@ -106,13 +119,24 @@ lattice *lattice_new(machine on, coordinates extent, coordinates grid, failure *
     int box = 0;
     while (rank_of_box[box] != comm_rank(on.ranks))
         box++;
-    const lattice shared = {
-        .on = on, .grid = grid, .pool = NEW(memory_pool, 1), .rank_of_box = rank_of_box};
-    lattice *lat = make(shared, extent, coordinates_of(box, grid));
-    if (connect_peers(lat, why))
-        return lat;
-    lattice_free(lat);
-    return NULL;
+    return make_connected(on, extent, grid, rank_of_box, box, why);
+}
+
+lattice *lattice_rehearsal(machine on, coordinates extent, coordinates grid, failure *why)
+{
+    const int64_t boxes = coordinates_volume(grid);
+    if (!comm_agree(on.ranks, can_hold(&on, coordinates_volume(extent) / boxes, why), why))
+        return NULL;
+    int *rank_of_box = NEW(int, boxes);
+    for (int64_t box = 0; box < boxes; box++)
+        rank_of_box[box] = comm_rank(on.ranks);
+    return make_connected(on, extent, grid, rank_of_box, 0, why);
+}
+
+double lattice_bulk_share(const lattice *lat)
+{
+    const kernel_range *range = lat->stencil[PRECISION_SINGLE]->range[PARITY_BOTH];
+    return (double)range[REGION_BULK].end / (double)range[REGION_ALL].end;
 }
 
 lattice *lattice_coarsened(const lattice *fine, coordinates block)

@@ -33,6 +33,13 @@ typedef struct {
  * give each rank the same box again. */
 lattice *lattice_new(machine on, coordinates extent, coordinates grid, failure *why);
 
+/* For timing a job of any size: every rank holds the first box of a grid that can be used, and
+ * sends its halos to itself. What is computed on it means nothing. */
+lattice *lattice_rehearsal(machine on, coordinates extent, coordinates grid, failure *why);
+
+/* The part of a hop below double precision that needs no ghosts. Not collective. */
+double lattice_bulk_share(const lattice *lat);
+
 /* Whether a rank can have so many sites. Not collective. */
 bool lattice_can_index(int64_t sites, failure *why);
 

@@ -26,19 +26,19 @@ static int axis_to_halve(coordinates box, coordinates grid, int factor, int skip
     return best;
 }
 
-/* Double the group until it fills the lanes. Returns the box of the anchors, which has an even
- * extent. */
-static coordinates choose_images(site_layout *layout, coordinates grid, int lanes)
+/* Double the group until it fills the lanes, by translations that are even in steps of `unit`. The
+ * box of the anchors keeps an even extent. */
+static void choose_images(site_layout *layout, coordinates grid, int lanes, int unit)
 {
     coordinates box = layout->extent;
     int partner = -1;
     for (layout->images = 1; layout->images < lanes; layout->images *= 2) {
         coordinates shift = {{0}};
-        int mu = axis_to_halve(box, grid, 4, -1);
+        int mu = axis_to_halve(box, grid, 4 * unit, -1);
         if (mu < 0) {
             /* Every half extent is odd: pair each with that of one axis, which stays whole. */
-            partner = partner < 0 ? axis_to_halve(box, grid, 2, -1) : partner;
-            mu = axis_to_halve(box, grid, 2, partner);
+            partner = partner < 0 ? axis_to_halve(box, grid, 2 * unit, -1) : partner;
+            mu = axis_to_halve(box, grid, 2 * unit, partner);
             if (mu < 0)
                 break;
             shift.at[partner] = box.at[partner] / 2;
@@ -48,7 +48,16 @@ static coordinates choose_images(site_layout *layout, coordinates grid, int lane
             layout->image[layout->images + i] =
                 coordinates_add_periodic(layout->image[i], shift, layout->extent);
     }
-    return box;
+    layout->box = box;
+}
+
+static bool holds_domains(coordinates extent, coordinates grid)
+{
+    for (int mu = 0; mu < AXES; mu++)
+        if (extent.at[mu] % DOMAIN_SIDE != 0 ||
+            extent.at[mu] * grid.at[mu] % (2 * DOMAIN_SIDE) != 0)
+            return false;
+    return true;
 }
 
 static int column_width(int extent, int corner)
@@ -65,7 +74,12 @@ static size_t bytes_in(const site_layout *layout)
 site_layout *layout_new(coordinates extent, coordinates grid, int origin_parity, int lanes)
 {
     site_layout group = {.extent = extent};
-    const coordinates box = choose_images(&group, grid, lanes);
+    if (holds_domains(extent, grid))
+        choose_images(&group, grid, lanes, DOMAIN_SIDE);
+    group.moves_domains = group.images == lanes;
+    if (!group.moves_domains)
+        choose_images(&group, grid, lanes, 1);
+    const coordinates box = group.box;
     group.image_bits = __builtin_ctz(group.images);
     site_layout *layout = memory_zeroed(1, bytes_in(&group));
     *layout = group;

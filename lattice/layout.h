@@ -3,16 +3,23 @@
  * The lanes of a vector are the images of one site, its anchor, under a group of even translations
  * of the local lattice. A hop therefore maps a vector to a vector, up to a shuffle of its lanes.
  * The first half of the images is a subgroup, so doubles, with half as many lanes, keep the same
- * order. Even sites come first, by global parity. */
+ * order. Even sites come first, by global parity.
+ *
+ * Where they can, the translations move whole domains, cubes of DOMAIN_SIDE, by an even number of
+ * them. All lanes then have the same place in domains of one colour (lattice/domains.h). */
 #ifndef LATTICE_LAYOUT_H
 #define LATTICE_LAYOUT_H
 
 #include "arch/launch.h"
 #include "lattice/coordinates.h"
 
+enum { DOMAIN_SIDE = 4 };
+
 typedef struct site_layout {
     coordinates extent;     /* local */
     int images, image_bits; /* a power of two, and which */
+    bool moves_domains;
+    coordinates box; /* of the anchors */
     coordinates image[MAX_LANES];
     coordinates anchor[];
 } site_layout;

@@ -59,13 +59,25 @@ double field_norm2(const field *f)
     return launch_total(&f->lat->on, sums);
 }
 
+void field_dots(double complex *dots, const field_pair *pairs, int count)
+{
+    assert(count <= MAX_DOTS);
+    exact_sum sums[MAX_DOTS][KERNEL_MAX_SUMS] = {0};
+    for (int i = 0; i < count; i++) {
+        assert(same_shape(pairs[i].x, pairs[i].y));
+        LAUNCH_ON_ELEMENTS(dot, pairs[i].x, sums[i], field_read(pairs[i].x),
+                           field_read(pairs[i].y));
+    }
+    launch_totals(&pairs->x->lat->on, (exact_sum *)sums, count * KERNEL_MAX_SUMS);
+    for (int i = 0; i < count; i++)
+        dots[i] = exact_sum_value(&sums[i][0]) + I * exact_sum_value(&sums[i][1]);
+}
+
 double complex field_dot(const field *x, const field *y)
 {
-    assert(same_shape(x, y));
-    exact_sum sums[KERNEL_MAX_SUMS] = {0};
-    LAUNCH_ON_ELEMENTS(dot, x, sums, field_read(x), field_read(y));
-    launch_totals(&x->lat->on, sums, 2);
-    return exact_sum_value(&sums[0]) + I * exact_sum_value(&sums[1]);
+    double complex dot;
+    field_dots(&dot, &(field_pair){x, y}, 1);
+    return dot;
 }
 
 static void combine(field *out, chiral_factor a, const field *x, chiral_factor b, const field *y,

@@ -24,6 +24,13 @@ void field_copy_element(field *to, int to_element, const field *from, int from_e
 /* Conjugates x. */
 double complex field_dot(const field *x, const field *y);
 
+/* Several, in one global sum. */
+enum { MAX_DOTS = 4 };
+typedef struct {
+    const field *x, *y;
+} field_pair;
+void field_dots(double complex *dots, const field_pair *pairs, int count);
+
 /* out = a x + b y; y may be NULL. */
 void field_combine(field *out, chiral_factor a, const field *x, chiral_factor b, const field *y);
 

@@ -57,6 +57,11 @@ static coordinates best_tile(coordinates grid, coordinates extent, int boxes, co
     return best;
 }
 
+double process_grid_node_surface(coordinates grid, coordinates extent, int node_size)
+{
+    return surface_of(best_tile(grid, extent, node_size, NULL), grid, extent);
+}
+
 /* Relative time for a hop; infinite for a grid that cannot be used. */
 static double cost_of(coordinates grid, coordinates extent, coordinates wanted, int node_size)
 {
@@ -74,7 +79,7 @@ static double cost_of(coordinates grid, coordinates extent, coordinates wanted, 
     while (volume / 2 % lanes != 0)
         lanes /= 2;
     return (double)MAX_LANES / lanes + surface_of((coordinates){{1, 1, 1, 1}}, grid, extent) +
-           network_cost * surface_of(best_tile(grid, extent, node_size, NULL), grid, extent);
+           network_cost * process_grid_node_surface(grid, extent, node_size);
 }
 
 static bool cheapest(coordinates *best, coordinates extent, coordinates wanted, int ranks,

@@ -12,6 +12,9 @@
 bool process_grid_choose(coordinates *grid, coordinates extent, coordinates wanted, int ranks,
                          int node_size, failure *why);
 
+/* The ghosts that a node gets from other nodes, for each of its sites. */
+double process_grid_node_surface(coordinates grid, coordinates extent, int node_size);
+
 /* For `nodes` as comm_nodes gives them: the largest number that divides the size of every node. */
 int process_grid_node_size(const int *nodes, int ranks);
 

@@ -24,38 +24,53 @@ static flavour_factor doublet_mix(dirac_parameters p)
                           chiral_number(scale * p.splitting, 0));
 }
 
-/* even = A^-1 (on_hop H odd + on_self self); self may be NULL. */
-static void hop_to_even(hopping *H, dirac_parameters p, field *even, double on_hop,
-                        const field *odd, double on_self, const field *self)
+/* The terms of A^-1 (on_hop H odd + on_self self), but for `self`. */
+static hop_terms even_terms(hopping *H, dirac_parameters p, precision_type precision, double on_hop,
+                            double on_self)
 {
-    const flavour_factor mix = doublet_mix(p);
     /* The sign of a zero twist counts too: rounded to 16 bits, the inverse is not Hermitian. */
-    hop_terms terms = {.self = self,
-                       .inverse_adjoint = signbit(p.twist),
+    hop_terms terms = {.inverse_adjoint = signbit(p.twist),
                        .doublet = p.doublet,
-                       .mix = p.doublet ? &mix : NULL};
+                       .mixes = p.doublet,
+                       .mix = doublet_mix(p)};
     if (p.csw != 0)
-        terms.inverse = clover_inverse(hopping_clover(H), p, field_shape_of(even).precision);
+        terms.inverse = clover_inverse(hopping_clover(H), p, precision);
 
     /* For one flavour without a clover term, A^-1 is a factor. */
     const double twist = p.doublet || p.csw != 0 ? 0 : p.twist, norm2 = 1 + twist * twist;
     terms.on_hop = chiral_twist(on_hop / norm2, -on_hop / norm2 * twist);
     terms.on_self = flavour_blind(chiral_twist(on_self / norm2, -on_self / norm2 * twist));
+    return terms;
+}
+
+/* even = A^-1 (on_hop H odd + on_self self); self may be NULL. */
+static void hop_to_even(hopping *H, dirac_parameters p, field *even, double on_hop,
+                        const field *odd, double on_self, const field *self)
+{
+    hop_terms terms = even_terms(H, p, field_shape_of(even).precision, on_hop, on_self);
+    terms.self = self;
     hopping_apply(H, even, odd, terms);
 }
 
-/* The terms of the pass that ends a product with D or Q. */
-static hop_terms site_terms(dirac_parameters p, double scale, bool gamma5)
+/* The terms of the pass that ends a product with `in`, given the parameters that it has. */
+static hop_terms site_terms(const dirac *D, dirac_parameters p, double scale, const field *in)
 {
     chiral_factor one = chiral_number(scale, 0), twist = chiral_twist(0, scale * (p.twist + p.rho));
-    if (gamma5) {
+    const chiral_factor shift = chiral_number(scale * creal(D->shift), scale * cimag(D->shift));
+    if (D->form != DIRAC_D) {
         one = chiral_gamma5(one);
         twist = chiral_gamma5(twist);
     }
-    return (hop_terms){.on_hop = chiral_scale(-p.kappa, one),
+    hop_terms terms = {.on_hop = chiral_scale(-p.kappa, one),
                        .on_self = flavour_matrix(one, twist, chiral_scale(-p.splitting, one)),
+                       .self = in,
                        .on_clover = chiral_scale(p.csw, chiral_scale(p.kappa, one)),
                        .doublet = p.doublet};
+    chiral_factor *shifted = p.doublet ? &terms.on_self.partner : &terms.on_self.same[0];
+    *shifted = chiral_add(*shifted, D->form == DIRAC_D ? chiral_gamma5(shift) : shift);
+    if (p.csw != 0)
+        terms.clover = clover_term(hopping_clover(D->H), field_shape_of(in).precision);
+    return terms;
 }
 
 static void apply_forward(const dirac *D, field *out, const field *in, linop_terms with)
@@ -70,16 +85,10 @@ static void apply_forward(const dirac *D, field *out, const field *in, linop_ter
     if (even)
         hop_to_even(D->H, p, even, p.kappa, in, 0, NULL);
 
-    hop_terms terms = site_terms(p, with.scale, D->form != DIRAC_D);
-    const chiral_factor shift =
-        chiral_number(with.scale * creal(D->shift), with.scale * cimag(D->shift));
-    chiral_factor *shifted = p.doublet ? &terms.on_self.partner : &terms.on_self.same[0];
-    *shifted = chiral_add(*shifted, D->form == DIRAC_D ? chiral_gamma5(shift) : shift);
+    hop_terms terms = site_terms(D, p, with.scale, in);
     terms.swap = swap;
-    terms.self = in;
     terms.addend = with.addend;
     terms.norm2 = with.norm2;
-    terms.clover = p.csw != 0 ? clover_term(hopping_clover(D->H), shape.precision) : NULL;
     hopping_apply(D->H, out, even ? even : in, terms);
     field_release(even);
 }
@@ -155,6 +164,27 @@ static field *extended(hopping *H, dirac_parameters p, const field *odd)
     const dirac D = dirac_d(H, p);
     dirac_extend(&D, whole);
     return whole;
+}
+
+/* A step is odd += omega (b - D odd). The spectrum fills a disc around 1 + i twist, which omega
+ * keeps within the unit circle. */
+void dirac_relax(const dirac *D, field *x, const field *b, const domains *d, schwarz_effort effort)
+{
+    const dirac_parameters p = D->parameters;
+    assert(D->form == DIRAC_D && p.even_odd);
+    const double omega = 1 / (1 + pow(fabs(p.twist + p.rho) + cabs(D->shift), 2));
+    field *psi = extended(D->H, p, x), *odd = field_part(psi, PARITY_ODD);
+    hop_terms step = site_terms(D, p, -omega, odd);
+    for (int flavour = 0; flavour < 2; flavour++)
+        step.on_self.same[flavour] = chiral_add(step.on_self.same[flavour], chiral_number(1, 0));
+    field_scale(x, omega, b); /* x is free until the end */
+    step.addend = x;
+
+    const hop_terms terms[2] = {even_terms(D->H, p, field_shape_of(x).precision, p.kappa, 0), step};
+    for (int visit = 0; visit < DOMAIN_COLOURS * effort.cycles; visit++)
+        hopping_alternate(D->H, psi, terms, d, visit % DOMAIN_COLOURS, effort.steps);
+    field_copy(x, odd);
+    field_release(psi);
 }
 
 static bool has_even_log_det(dirac_parameters p)

@@ -74,4 +74,13 @@ void dirac_complete_solution(const dirac *D, field *psi, const field *eta);
 /* The same for eta = 0. */
 void dirac_extend(const dirac *D, field *psi);
 
+/* Each cycle visits the domains of both colours, and takes so many steps in each. */
+typedef struct {
+    int cycles, steps;
+} schwarz_effort;
+
+/* Damp the large eigenvalues in the error of x as a solution of D x = b, for a dirac_d in even/odd
+ * form, by Schwarz's alternating procedure. */
+void dirac_relax(const dirac *D, field *x, const field *b, const domains *d, schwarz_effort effort);
+
 #endif

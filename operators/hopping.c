@@ -169,6 +169,26 @@ static const void *zero_ghosts(hopping *H, const field *in)
     return field_read(H->zeros);
 }
 
+/* All but the source. */
+static hop_args arguments_for(hopping *H, field *out, hop_terms with)
+{
+    assert(!with.doublet || out->shape.count % 2 == 0);
+    return (hop_args){.links = current_links(H, out->shape.precision),
+                      .out = field_write(out),
+                      .self = field_read(with.self),
+                      .addend = field_read(with.addend),
+                      .first_vector = out->first_vector,
+                      .on_hop = with.on_hop,
+                      .on_self = with.on_self,
+                      .on_clover = with.on_clover,
+                      .clover = field_read(with.clover),
+                      .inverse = field_read(with.inverse),
+                      .inverse_adjoint = with.inverse_adjoint,
+                      .mixes = with.mixes,
+                      .mix = with.mix,
+                      .swap = with.swap};
+}
+
 static void hop_region(const field *out, stencil_region region, hop_args *args, bool doublet,
                        exact_sum *norm2)
 {
@@ -198,26 +218,30 @@ void hopping_apply(hopping *H, field *out, const field *in, hop_terms with)
     assert(out != in && in->shape.precision == shape.precision && in->shape.count == shape.count);
     assert(in->shape.parity + shape.parity == 1 ||
            in->shape.parity + shape.parity == 2 * PARITY_BOTH);
-    assert(!with.doublet || shape.count % 2 == 0);
 
-    hop_args args = {.links = current_links(H, shape.precision),
-                     .out = field_write(out),
-                     .self = field_read(with.self),
-                     .addend = field_read(with.addend),
-                     .first_vector = out->first_vector,
-                     .on_hop = with.on_hop,
-                     .on_self = with.on_self,
-                     .on_clover = with.on_clover,
-                     .clover = field_read(with.clover),
-                     .inverse = field_read(with.inverse),
-                     .inverse_adjoint = with.inverse_adjoint,
-                     .mixes = with.mix,
-                     .mix = with.mix ? *with.mix : flavour_blind(chiral_number(1, 0)),
-                     .swap = with.swap};
+    hop_args args = arguments_for(H, out, with);
     exact_sum sums[KERNEL_MAX_SUMS] = {0};
     hop_all(H, out, in, &args, with.doublet, with.norm2 ? sums : NULL);
     if (with.norm2)
         *with.norm2 = launch_total(&out->lat->on, sums);
+}
+
+/* The ghosts belong to domains of the other colour, so one exchange serves all the hops. */
+void hopping_alternate(hopping *H, field *psi, const hop_terms with[2], const domains *d,
+                       int colour, int times)
+{
+    hop_args args[2];
+    for (int parity = PARITY_EVEN; parity <= PARITY_ODD; parity++) {
+        args[parity] = arguments_for(H, field_part(psi, parity), with[parity]);
+        args[parity].successors = domains_successors(d);
+    }
+    halo h;
+    args[PARITY_EVEN].in = args[PARITY_ODD].in = start_ghosts(&h, psi, PARITY_BOTH, ALL_DIRECTIONS);
+    halo_wait(&h);
+    for (int turn = 0; turn < domains_turns(d); turn++)
+        for (int pass = 0; pass < 2 * times; pass++)
+            launch(&psi->lat->on, with->doublet ? hop_doublet_variants : hop_variants, psi->shape.precision, domains_vectors(d, colour, turn, pass % 2), &args[pass % 2], sizeof *args, NULL);
+    halo_close(&h);
 }
 
 void hopping_one_way(hopping *H, field *out, double scale, const field *in, int direction,

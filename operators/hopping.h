@@ -8,6 +8,7 @@
 #define OPERATORS_HOPPING_H
 
 #include "arch/launch.h"
+#include "lattice/domains.h"
 #include "lattice/factor.h"
 #include "lattice/field.h"
 #include "operators/clover.h"
@@ -45,8 +46,8 @@ typedef struct {
     bool inverse_adjoint;
 
     /* The elements of a site are pairs of flavours. These may be mixed or swapped, or neither. */
-    bool doublet, swap;
-    const flavour_factor *mix;
+    bool doublet, swap, mixes;
+    flavour_factor mix;
 } hop_terms;
 
 /* out = inverse (on_hop H in + (on_self + on_clover clover) self) + addend, in the precision of
@@ -54,6 +55,11 @@ typedef struct {
  * For a doublet, `inverse` stands for inverse mix + inverse^+ (1 - mix), or without one for mix,
  * or with `swap` for tau1. */
 void hopping_apply(hopping *H, field *out, const field *in, hop_terms with);
+
+/* Within the domains of one colour, so many times in turn: hop from the odd sites of psi to its
+ * even ones, and back. The terms are by the parity written, and have no norm. */
+void hopping_alternate(hopping *H, field *psi, const hop_terms with[2], const domains *d,
+                       int colour, int times);
 
 /* out = scale times the one term of H that reads the neighbour in a direction of lattice/stencil.h.
  * The fields are on all sites and below double precision, but only these vectors are written. */

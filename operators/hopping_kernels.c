@@ -98,22 +98,25 @@ INLINE void accumulate(lane *sum, int k, complex_lane z, bool first)
 }
 
 /* Hardware prefetchers do not follow so many streams, so each hop asks for a share of what the next
- * vector needs, and of what this one needs last. Neighbours along z are in cache already. */
+ * vector needs, and of what this one needs last. In the order of memory, neighbours along z are in
+ * cache already. */
 INLINE void prefetch_next(const hop_args *a, int rows, int64_t v, int flavour, int direction)
 {
-    const int64_t next = v + 1, element = (next - a->first_vector) * a->in.flavours + flavour;
+    const int64_t next = !ON_DEVICE && a->successors ? a->successors[v] : v + 1;
+    const int64_t element = (next - a->first_vector) * a->in.flavours + flavour;
     strips_prefetch(link_at(&a->links, rows, next, direction), rows * STORED_ROW_LANES);
     if (a->clover && direction < TERM_ELEMENTS)
         strips_prefetch(spinor_at(a->clover, v * TERM_ELEMENTS + direction), SPINOR_LANES);
     if (a->inverse && direction < INVERSE_ELEMENTS)
         strips_prefetch(spinor_at(a->inverse, v * INVERSE_ELEMENTS + direction), SPINOR_LANES);
-    if (direction < FORWARD(AXIS_Z))
+    if (direction < FORWARD(AXIS_Z) || a->successors)
         strips_prefetch(source_at(&a->in, step_at(&a->in.tables, next, direction).vector, flavour),
                         SPINOR_LANES);
-    else if (direction == FORWARD(AXIS_Z))
+    const void *operand = a->self == a->out ? a->addend : a->self;
+    if (direction == FORWARD(AXIS_Z))
         strips_prefetch(spinor_at(a->out, element), SPINOR_LANES);
-    else if (a->self)
-        strips_prefetch(spinor_at(a->self, element), SPINOR_LANES);
+    else if (direction == BACKWARD(AXIS_Z) && operand)
+        strips_prefetch(spinor_at(operand, element), SPINOR_LANES);
 }
 
 INLINE void add_hop(lane *sum, const hop_args *a, int rows, int64_t v, int flavour, int direction,

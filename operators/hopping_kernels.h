@@ -37,6 +37,7 @@ typedef struct {
     chiral_factor on_hop, on_clover;
     flavour_factor on_self, mix;
     const void *clover, *inverse;
+    const uint32_t *successors; /* of each vector, if that is not the next in memory */
     bool inverse_adjoint, mixes, swap;
     bool is_bulk; /* so that no hop reads a ghost */
 } hop_args, hop_doublet_args;

@@ -10,6 +10,7 @@ typedef struct {
     field *r, *p, *q; /* q = M^+ p */
     field *dx;        /* the change of x since then */
     double rr, rr_before;
+    bool one_sum;
     bool blind; /* M^+ p has sunk into the rounding errors of the inner precision */
 } recurrence;
 
@@ -25,6 +26,31 @@ static double true_residual(const linop *M, cg_system system, field *r, const fi
     return rr;
 }
 
+/* The new |r|^2 follows from sums over the old r. The next step measures it, so errors do not add
+ * up. */
+static cg_step step_with_one_sum(const linop *M, field *r, field *q, const field *p)
+{
+    field *w = field_borrow(r);
+    M->apply(M, q, p, (linop_terms){.adjoint = true, .scale = 1});
+    linop_apply(M, w, q);
+    double complex dot[4];
+    field_dots(dot, (field_pair[]){{q, q}, {r, r}, {r, w}, {w, w}}, 4);
+    const double qq = creal(dot[0]), rr = creal(dot[1]), alpha = rr / qq;
+    field_axpy(r, -alpha, w);
+    field_release(w);
+    const double predicted = rr + alpha * (alpha * creal(dot[3]) - 2 * creal(dot[2]));
+    const double resolution = rr * precision_epsilon(field_sum_precision(r));
+    return (cg_step){alpha, qq, rr, predicted < resolution ? resolution : predicted};
+}
+
+cg_step cg_take_step(const linop *M, field *r, field *q, const field *p, double rr, bool one_sum)
+{
+    if (one_sum)
+        return step_with_one_sum(M, r, q, p);
+    const double qq = linop_adjoint_norm2(M, q, p), alpha = rr / qq;
+    return (cg_step){alpha, qq, rr, linop_subtract(M, r, r, alpha, q)};
+}
+
 /* Iterate until rr reaches the target, or a reliable update is due. p is left for that update to
  * finish. Returns the number of iterations. */
 static int iterate(const linop *M, cg_system system, recurrence *s, double target, int limit)
@@ -36,16 +62,16 @@ static int iterate(const linop *M, cg_system system, recurrence *s, double targe
     double largest = s->rr = 1, pp = field_norm2(s->p);
     field_zero(s->dx);
     for (int k = 1;; k++) {
-        const double qq = linop_adjoint_norm2(M, s->q, s->p), alpha = s->rr / qq;
-        s->blind = qq < noise2 * pp;
+        const cg_step step = cg_take_step(M, s->r, s->q, s->p, s->rr, s->one_sum);
+        s->blind = step.qq < noise2 * pp;
         if (s->blind)
             return k;
-        s->rr_before = s->rr;
-        s->rr = linop_subtract(M, s->r, s->r, alpha, s->q);
+        s->rr_before = step.rr_before;
+        s->rr = step.rr;
         largest = fmax(largest, s->rr);
         const bool go_on = s->rr > fmax(target, due * largest) && k < limit;
-        field_advance(s->dx, alpha, system == CG_DIRECT ? s->q : s->p, go_on ? s->p : NULL, s->r,
-                      s->rr / s->rr_before);
+        field_advance(s->dx, step.alpha, system == CG_DIRECT ? s->q : s->p, go_on ? s->p : NULL,
+                      s->r, s->rr / s->rr_before);
         if (!go_on)
             return k;
         pp = s->rr + pow(s->rr / s->rr_before, 2) * pp;
@@ -68,7 +94,8 @@ solve_result cg_solve(const linop *M, cg_system system, field *x, const field *b
     field *r = field_borrow(b);
     recurrence s = {.r = field_borrow_as(b, goal.inner),
                     .p = field_borrow_as(b, goal.inner),
-                    .q = field_borrow_as(b, goal.inner)};
+                    .q = field_borrow_as(b, goal.inner),
+                    .one_sum = goal.one_sum};
     s.dx = field_borrow_as(b, field_sum_precision(s.r));
 
     const bool from_zero = field_norm2(x) == 0;

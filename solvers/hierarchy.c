@@ -13,6 +13,7 @@ typedef struct {
 } effort;
 
 static const effort finest = {10, 8, 8, 0}, middle = {6, 8, 8, 0.2}, coarsest = {0, 12, 100, 0.1};
+static const schwarz_effort finest_by_domains = {.cycles = 3, .steps = 3};
 
 static void make_basis(hierarchy *h, int level, field *const *vectors)
 {
@@ -35,6 +36,9 @@ static void make_basis(hierarchy *h, int level, field *const *vectors)
 
 void hierarchy_make(hierarchy *h, field *const *vectors, hopping *H, dirac_parameters quark)
 {
+    const lattice *lat = field_lattice(hopping_links(H));
+    if (h->plan.by_domains && domains_fit(lat) && !h->domains)
+        h->domains = domains_new(lat);
     if (vectors)
         make_basis(h, 0, vectors);
     h->kappa = quark.kappa;
@@ -51,6 +55,7 @@ void hierarchy_release(hierarchy *h)
             coarse_free(h->matrices[level]);
             blocks_free(h->blocks[level]);
         }
+    domains_free(h->domains);
     *h = (hierarchy){.plan = h->plan};
 }
 
@@ -136,8 +141,12 @@ static void precondition(void *context, const linop *S, field *z, const field *r
     field_release(psi);
     field_release(eta);
 
-    S->apply(S, rest, z, (linop_terms){.scale = -1, .addend = r});
-    hierarchy_smooth(S, z, rest, (s->level == 0 ? finest : middle).smoothing_steps);
+    if (s->level == 0 && s->of.levels->domains) {
+        dirac_relax(s->of.D, z, r, s->of.levels->domains, finest_by_domains);
+    } else {
+        S->apply(S, rest, z, (linop_terms){.scale = -1, .addend = r});
+        hierarchy_smooth(S, z, rest, (s->level == 0 ? finest : middle).smoothing_steps);
+    }
     field_release(rest);
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     double kappa, csw; /* that the matrices are made for */
     blocks *blocks[MULTIGRID_MAX_LEVELS - 1];
     coarse_matrices *matrices[MULTIGRID_MAX_LEVELS - 1];
+    domains *domains; /* of the finest smoother; NULL if it works on all sites at once */
 } hierarchy;
 
 /* It starts with only its plan set. Make P from the plan's test vectors, unless they are NULL, and

@@ -8,6 +8,7 @@ typedef struct {
     double residual2; /* the bound on |b - A x|^2 */
     int max_iterations;
     precision_type inner; /* of the iterations; x and the final test are always in double */
+    bool one_sum;         /* as for cg_take_step */
 } solve_goal;
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "lattice/linear.h"
+#include "solvers/cg.h"
 
 /* The residual of a shifted system is zeta times that of the base system. */
 typedef struct {
@@ -22,26 +23,27 @@ static void advance(shifted_system *s, const field *r, double alpha, double beta
 
 /* CG on M M^+ from |r| = 1. The base system converges last. Returns the number of iterations. */
 static int iterate(const linop *M, shifted_system *systems, int count, const shifted_system *base,
-                   field *r, double target, int limit)
+                   field *r, solve_goal goal)
 {
     field *q = field_borrow(r);
     double rr = 1, beta_over_alpha = 0;
     int k = 0;
-    for (; base->p && k < limit; k++) {
-        const double alpha = rr / linop_adjoint_norm2(M, q, base->p), rr_before = rr;
-        rr = linop_subtract(M, r, r, alpha, q);
+    for (; base->p && k < goal.max_iterations; k++) {
+        const cg_step step = cg_take_step(M, r, q, base->p, rr, goal.one_sum);
+        const double alpha = step.alpha, beta = step.rr / step.rr_before;
+        rr = step.rr;
         if (!isfinite(rr))
             break;
         for (shifted_system *s = systems; s < systems + count; s++) {
             if (!s->p)
                 continue;
-            advance(s, r, alpha, rr / rr_before, alpha * beta_over_alpha);
-            if (s->zeta * s->zeta * rr <= target) {
+            advance(s, r, alpha, beta, alpha * beta_over_alpha);
+            if (s->zeta * s->zeta * rr <= goal.residual2) {
                 field_release(s->p);
                 s->p = NULL;
             }
         }
-        beta_over_alpha = rr / rr_before / alpha;
+        beta_over_alpha = beta / alpha;
     }
     field_release(q);
     return k;
@@ -118,8 +120,9 @@ static int solve_together(shifted_solve *solves, int count, const field *b, doub
         field_zero(systems[j].x);
     }
     const double patience = patience_with(&solves[base], how, bb) * log(target) / log(goal);
-    const int iterations = iterate(&solves[base].Q.op, systems, count, &systems[base], r, target,
-                                   (int)fmin(patience, how.max_iterations));
+    const int iterations =
+        iterate(&solves[base].Q.op, systems, count, &systems[base], r,
+                (solve_goal){target, (int)fmin(patience, how.max_iterations), inner, how.one_sum});
     for (int j = 0; j < count; j++) {
         if (systems[j].x)
             field_add_widened(solves[j].x, sqrt(bb), systems[j].x);

@@ -104,7 +104,7 @@ static bool try_once(propagation *p, cycle_method *method, precision_type inner,
     *sign = (sign_report){0};
     overlap D = overlap_of(p->S, p->mass, 0, sign);
     D.accuracy = p->tolerance / (2 * D.matrix.radius * p->size);
-    const solve_goal goal = {pow(p->tolerance / 2, 2), limit, inner};
+    const solve_goal goal = {pow(p->tolerance / 2, 2), limit, .inner = inner};
     const linop *A = &D.matrix.op;
     const solve_result found = method ? cycle_solve(method, &p->how, A, p->psi, p->eta, goal)
                                       : cg_solve(A, CG_DIRECT, p->psi, p->eta, goal);

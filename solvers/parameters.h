@@ -55,6 +55,10 @@ typedef struct {
      * bound. */
     int shifts;
     double shifts_below;
+
+    /* Of all quarks that it may serve. Only a twisted mass bounds the spectrum before it is seen.
+     */
+    double least_mass;
 } multigrid_parameters;
 
 typedef struct {
@@ -67,6 +71,7 @@ typedef struct {
      * this is set, a loose tolerance is therefore iterated in double precision. */
     bool reversible;
     bool in_double; /* whatever the tolerance */
+    bool one_sum;   /* CG and multi-shift CG make one global sum in an iteration, and not two */
 
     /* Of the GMRES family and GCR. Each zero stands for a default. */
     int restart; /* the size of the search space */

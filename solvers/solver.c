@@ -122,7 +122,8 @@ static bool is_preconditioned(solver_parameters how)
 
 static solve_goal goal_in_double(solver_parameters how, double source_norm2)
 {
-    return (solve_goal){solver_residual2(how, source_norm2), how.max_iterations, PRECISION_DOUBLE};
+    return (solve_goal){solver_residual2(how, source_norm2), how.max_iterations, PRECISION_DOUBLE,
+                        how.one_sum};
 }
 
 static solve_result solve_by_method(const dirac *Q, cg_system system, field *x, const field *b,
@@ -179,8 +180,9 @@ static solve_result solve_automatically(const dirac *Q, cg_system system, field 
 
     solve_result first = {0};
     if (patience > 0) {
-        first = mixed_cg(Q, system, x, b,
-                         (solve_goal){solver_residual2(how, bb), .max_iterations = patience});
+        solve_goal goal = goal_in_double(how, bb);
+        goal.max_iterations = patience;
+        first = mixed_cg(Q, system, x, b, goal);
         multigrid_watch(how.multigrid, offer, first.iterations);
         if (first.converged)
             return first;

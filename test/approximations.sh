@@ -193,4 +193,26 @@ test_two_ranks_give_the_same_chain() {
     same_fields conf.save two/conf.save
 }
 
+test_one_global_sum_gives_the_same_trajectory_in_as_many_iterations() {
+    local choice column
+    for choice in no yes; do
+        mkdir $choice
+        cd $choice
+        hmc_input 'Measurements = 1' "SingleReductionCG = $choice"
+        sed -i 's/1e-16/1e-20/' hmc.input
+        echo 'BeginMonomial NDRAT MuBar = 0.3 EpsBar = 0.1 DegreeOfRational = 4 StildeMax = 4
+            ForcePrecision = 1e-20 AcceptancePrecision = 1e-22 EndMonomial' >>hmc.input
+        succeeds hmc_tm
+        cd ..
+    done
+    local two one
+    read -ra two <no/output.data
+    read -ra one <yes/output.data
+    near dH "${one[2]}" "${two[2]}" 1e-7
+    for column in 4 5 6 7; do
+        near "the iterations" "${one[column]}" "${two[column]}" $((two[column] / 20))
+    done
+    [[ ${one[1]} != "${two[1]}" || ${one[2]} != "${two[2]}" ]] || fail "the key had no effect"
+}
+
 run_tests "$@"

@@ -251,19 +251,21 @@ static void fields_stay_on_the_device(void **state)
     assert_below(bytes_copied(f) - before, AXES * MATRIX_REALS * sizeof(double));
 }
 
-/* Each of its two factors needs a global sum. The other waits are those of reliable updates. */
-static void cg_waits_twice_an_iteration(void **state)
+/* The other waits are those of reliable updates. */
+static void cg_waits_only_for_its_one_or_two_sums(void **state)
 {
     fixture *f = *state;
     fixture_set_lattice(f, small);
     const dirac Q = dirac_q(f->H, (dirac_parameters){0.2, 0.01, .even_odd = true});
     const field *b = fixture_gaussian(f, PARITY_ODD);
     field *x = fixture_spinor(f, PARITY_ODD);
-    field_zero(x);
-    const int64_t before = device_traffic_of(f->on.device).waits;
-    const solve_result result = cg_solve(&Q.op, CG_DIRECT, x, b, (solve_goal){0, 20, f->precision});
-    assert_int_equal(result.iterations, 20);
-    assert_in_range(device_traffic_of(f->on.device).waits - before, 40, 48);
+    for (int sums = 1; sums <= 2; sums++) {
+        field_zero(x);
+        const int64_t before = device_traffic_of(f->on.device).waits;
+        const solve_goal goal = {0, 20, f->precision, .one_sum = sums == 1};
+        assert_int_equal(cg_solve(&Q.op, CG_DIRECT, x, b, goal).iterations, 20);
+        assert_in_range(device_traffic_of(f->on.device).waits - before, 20 * sums, 20 * sums + 8);
+    }
 }
 
 /* The status with which a child ends that does this, and what it prints. Under a sanitizer a fault
@@ -336,7 +338,7 @@ int main(int argc, char **argv)
         ONCE(each_monomial_gives_the_processors_trajectory),
         ONCE(each_solver_gives_the_processors_solution),
         ONCE(fields_stay_on_the_device),
-        ONCE(cg_waits_twice_an_iteration),
+        ONCE(cg_waits_only_for_its_one_or_two_sums),
         ONCE(a_missed_transfer_faults_and_full_memory_is_reported),
     };
     return check_run(argc, argv, tests, ROWS(tests));

@@ -326,7 +326,7 @@ static void gmres_dr_recovers_what_restarts_lose(void **state)
         A.direction[i] = fixture_gaussian_for(f, heavy);
         basis_orthonormalise(A.direction, i, NULL);
     }
-    solve_goal goal = {squared_tolerance, AMPLE_ITERATIONS, PRECISION_DOUBLE};
+    solve_goal goal = {squared_tolerance, AMPLE_ITERATIONS, .inner = PRECISION_DOUBLE};
     solver_parameters how = {.restart = 100, .kept = OUTLIERS + 1};
     field_zero(p.x);
     const solve_result unrestarted = cycle_solve(gmres_cycle, &how, &A.op, p.x, p.b, goal);

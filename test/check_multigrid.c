@@ -98,13 +98,13 @@ static void the_coarse_even_odd_form_is_equivalent_to_the_full_one(void **state)
 
 static multigrid_plan plan_for(coordinates extent, coordinates grid, multigrid_parameters wanted)
 {
-    lattice lat = {.extent = extent, .grid = grid};
+    lattice lat = {.extent = extent, .grid = grid, .volume = coordinates_volume(extent)};
     for (int mu = 0; mu < AXES; mu++)
         lat.local.at[mu] = extent.at[mu] / grid.at[mu];
     return multigrid_plan_for(&lat, wanted);
 }
 
-static void the_plan_fits_the_lattice_and_the_input(void **state)
+static void the_plan_fits_the_lattice_the_mass_and_the_input(void **state)
 {
     (void)state;
     static const struct {
@@ -116,6 +116,15 @@ static void the_plan_fits_the_lattice_and_the_input(void **state)
         bool as_wanted;
     } cases[] = {
         {{{64, 32, 32, 32}}, {{4, 2, 2, 2}}, {0}, 3, {{4, 4, 4, 4}}, 24, true},
+        {{{64, 32, 32, 32}}, {{4, 2, 2, 2}}, {.least_mass = 0.05}, 2, {{4, 4, 4, 4}}, 18, true},
+        {{{64, 32, 32, 32}}, {{4, 2, 2, 2}}, {.least_mass = 0.2}, 2, {{4, 4, 4, 4}}, 12, true},
+        {{{16, 16, 16, 16}},
+         {{1, 1, 1, 1}},
+         {3, .vectors = 30, .least_mass = 0.2},
+         3,
+         {{4, 4, 4, 4}},
+         30,
+         true},
         {{{40, 20, 12, 8}}, {{1, 1, 1, 1}}, {0}, 3, {{4, 5, 3, 4}}, 24, true},
         {{{16, 8, 8, 8}}, {{8, 1, 1, 1}}, {0}, 2, {{2, 4, 4, 4}}, 24, true},
         {{{4, 4, 4, 4}}, {{1, 1, 1, 1}}, {0}, 2, {{2, 2, 2, 2}}, 12, true},
@@ -142,6 +151,7 @@ static void the_plan_fits_the_lattice_and_the_input(void **state)
         assert_int_equal(plan.levels, cases[i].levels);
         assert_memory_equal(&plan.block[0], &cases[i].block, sizeof(coordinates));
         assert_int_equal(plan.vectors, cases[i].vectors);
+        assert_int_equal(plan.by_domains, coordinates_volume(cases[i].extent) >= 65536);
         assert_int_equal(plan.as_wanted, cases[i].as_wanted);
     }
 }
@@ -347,7 +357,7 @@ int main(int argc, char **argv)
         BELOW_DOUBLE(each_coarse_operator_is_galerkins_for_every_mass),
         BELOW_DOUBLE(transfers_of_one_parity_are_those_of_the_whole),
         BELOW_DOUBLE(the_coarse_even_odd_form_is_equivalent_to_the_full_one),
-        ONCE(the_plan_fits_the_lattice_and_the_input),
+        ONCE(the_plan_fits_the_lattice_the_mass_and_the_input),
         ONCE(one_set_up_serves_every_mass_on_two_and_three_levels),
         ONCE(a_long_set_up_or_a_large_coarse_twist_does_no_harm),
         ONCE(it_follows_the_links_and_is_as_new_once_it_forgets),

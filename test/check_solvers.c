@@ -13,7 +13,7 @@ enum { AMPLE_ITERATIONS = 2000 };
  * rounding that two ways to compute it agree to a part in a thousand. */
 static const double squared_tolerance = 1e-22, agreement = 1e-3;
 
-typedef enum { BY_CG_NORMAL, BY_CG_DIRECT, BY_BICGSTAB, METHODS } krylov_method;
+typedef enum { BY_CG_NORMAL, BY_CG_WITH_ONE_SUM, BY_CG_DIRECT, BY_BICGSTAB, METHODS } krylov_method;
 
 typedef struct {
     dirac_parameters quark;
@@ -35,7 +35,8 @@ static problem problem_new(fixture *f, dirac_parameters quark)
                  .how = {SOLVER_CG, squared_tolerance, true, .max_iterations = AMPLE_ITERATIONS}};
     field_zero(p.x);
     random_spinor(p.b, &f->stream, f->draws++);
-    p.goal = (solve_goal){squared_tolerance * field_norm2(p.b), AMPLE_ITERATIONS, f->precision};
+    p.goal =
+        (solve_goal){squared_tolerance * field_norm2(p.b), AMPLE_ITERATIONS, .inner = f->precision};
     return p;
 }
 
@@ -48,7 +49,9 @@ static solve_result run(const problem *p, krylov_method method)
 {
     if (method == BY_BICGSTAB)
         return cycle_solve(bicgstab_cycle, &p->how, &p->D.op, p->x, p->b, p->goal);
-    return cg_solve(&p->Q.op, method == BY_CG_NORMAL ? CG_NORMAL : CG_DIRECT, p->x, p->b, p->goal);
+    solve_goal goal = p->goal;
+    goal.one_sum = method == BY_CG_WITH_ONE_SUM;
+    return cg_solve(&p->Q.op, method == BY_CG_NORMAL ? CG_NORMAL : CG_DIRECT, p->x, p->b, goal);
 }
 
 /* Of the system that this method solves. */

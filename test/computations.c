@@ -140,6 +140,19 @@ static void the_multigrid(fixture *f, observer *o)
     o->bytes(o, &defects.galerkin, sizeof defects.galerkin);
 }
 
+/* On a lattice of its own, whose halves still hold a domain for each lane. */
+static void smoothing_by_domains(fixture *f, observer *o)
+{
+    fixture_set_lattice(f, (coordinates){{16, 16, 8, 16}});
+    f->precision = HIERARCHY_PRECISION;
+    const dirac D = dirac_d(f->H, (dirac_parameters){0.15, 0.1, .even_odd = true});
+    field *x = fixture_gaussian(f, PARITY_ODD);
+    domains *d = domains_new(f->lat);
+    dirac_relax(&D, x, fixture_copy(f, x), d, (schwarz_effort){1, 2});
+    domains_free(d);
+    o->field(o, x);
+}
+
 static void polyakov_loops(fixture *f, observer *o)
 {
     for (int axis = 0; axis < AXES; axis++) {
@@ -286,6 +299,7 @@ const computation computations[COMPUTATIONS] = {
     COMPUTATION(the_clover_operator_and_its_forces, .accuracy = 0),
     COMPUTATION(the_clover_doublet_and_its_forces, .accuracy = 0),
     COMPUTATION(the_multigrid, .accuracy = 3e-2, .most_ranks = 2),
+    COMPUTATION(smoothing_by_domains, .accuracy = 0, .most_ranks = 2),
     COMPUTATION(polyakov_loops, .accuracy = 0),
     COMPUTATION(the_flow, .accuracy = 0),
     COMPUTATION(correlators_from_both_generators, .accuracy = 3e-3),

@@ -22,7 +22,7 @@ typedef struct {
     int most_ranks;  /* 0 for any number */
 } computation;
 
-enum { COMPUTATIONS = 14 };
+enum { COMPUTATIONS = 15 };
 extern const computation computations[COMPUTATIONS];
 
 #endif

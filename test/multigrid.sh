@@ -40,6 +40,15 @@ test_the_keys_of_tmLQCDs_solvers_override_the_plan() {
     says "^note: the input's multigrid is not possible here"
 }
 
+test_the_lightest_quark_sets_the_plan() {
+    trajectories 2 'L = 8' 'T = 8' 'NSave = 1' 'ThermalisationSweeps = 2'
+    local quark='Kappa = 0.1  Solver = mg  WritePropagator = no'
+    inverts 'L = 8  T = 8  Indices = 0' "$quark  Mu = 0.5"
+    says 'has 2 levels, 12 vectors on blocks of 4x4x4x4'
+    inverts 'L = 8  T = 8  Indices = 0' "$quark  Mu = 0.5" "$quark  Mu = -0.05"
+    says 'has 2 levels, 18 vectors'
+}
+
 test_a_lattice_without_blocks_gets_cg_and_a_note() {
     trajectories 2 'T = 2' 'NSave = 1'
     inverts 'T = 2  Indices = 0' 'Solver = mg  Mu = 0.1'

@@ -10,6 +10,7 @@ program_tests = \
 	test/invert.sh \
 	test/kills.sh \
 	test/measurements.sh \
+	test/model.sh \
 	test/multigrid.sh \
 	test/operators.sh \
 	test/reread.sh \

@@ -7,6 +7,7 @@ unit_tests = \
 	test/check_approximations \
 	test/check_device \
 	test/check_dirac \
+	test/check_domains \
 	test/check_eigen \
 	test/check_files \
 	test/check_formats \
@@ -59,6 +60,7 @@ test_libraries = test/libcheck.la libmaxtwist.la $(CMOCKA_LIBS) $(LAPACKE_LIBS)
 test_check_approximations_LDADD = $(test_libraries)
 test_check_device_LDADD = $(test_libraries)
 test_check_dirac_LDADD = $(test_libraries)
+test_check_domains_LDADD = $(test_libraries)
 test_check_eigen_LDADD = $(test_libraries)
 test_check_files_LDADD = $(test_libraries)
 test_check_formats_LDADD = $(test_libraries)

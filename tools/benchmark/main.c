@@ -1,5 +1,6 @@
 /* benchmark: the speed of the hopping term and of CG, beside the floor that memory sets. */
 #include <math.h>
+#include <string.h>
 
 #include "input/program.h"
 #include "lattice/linear.h"
@@ -7,6 +8,7 @@
 #include "lattice/random.h"
 #include "operators/dirac.h"
 #include "solvers/cg.h"
+#include "tools/benchmark/model.h"
 #include "tools/benchmark/stopwatch.h"
 
 /* Far more than any cache holds. */
@@ -78,11 +80,12 @@ static void time_hops(const program *p, hopping *H, const field *source, precisi
 static bool time_solve(const program *p, const dirac *Q, const field *source,
                        precision_type precision, double bytes_a_second, failure *why)
 {
-    const solve_goal goal = {relative_residual2 * field_norm2(source), 20000, precision};
+    const solve_goal goal = {relative_residual2 * field_norm2(source), 20000, precision,
+                             p->run.one_sum};
     field *x = field_borrow(source);
     field_zero(x);
     cg_solve(&Q->op, CG_DIRECT, x, source,
-             (solve_goal){0, 1, precision}); /* prepares and allocates */
+             (solve_goal){0, 1, precision, goal.one_sum}); /* prepares and allocates */
     field_zero(x);
     machine_wait(&p->lat->on);
     const double start = clock_seconds();
@@ -147,6 +150,10 @@ int main(int argc, char **argv)
 {
     static const program_definition benchmark = {
         PROGRAM_BENCHMARK, "benchmark",
-        "Time the hopping term and the solver on the input's lattice.", "benchmark.input", work};
+        "Time the hopping term and the solver on the input's lattice.\n"
+        "For a prediction on many nodes, see benchmark --model --help.",
+        "benchmark.input", work};
+    if (argc > 1 && strcmp(argv[1], "--model") == 0)
+        return model_main(argc, argv);
     return program_main(argc, argv, &benchmark);
 }

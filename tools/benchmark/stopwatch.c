@@ -11,7 +11,7 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* The clock of rank 0, so that all ranks make the same number of calls. */
+/* The clock of the slowest rank, so that all ranks make the same number of calls. */
 static double time_calls(const program *p, task *call, void *context, int calls)
 {
     machine_wait(&p->lat->on);
@@ -19,18 +19,31 @@ static double time_calls(const program *p, task *call, void *context, int calls)
     for (int i = 0; i < calls; i++)
         call(context);
     machine_wait(&p->lat->on);
-    double seconds = clock_seconds() - start;
-    comm_broadcast(p->ranks, &seconds, sizeof seconds);
-    return seconds / calls;
+    return comm_max(p->ranks, clock_seconds() - start) / calls;
+}
+
+void median_seconds_in_turn(double *seconds, const program *p, task *call, void *const *contexts,
+                            int count)
+{
+    int calls[count];
+    double sample[count][SAMPLES];
+    for (int k = 0; k < count; k++) {
+        call(contexts[k]);
+        call(contexts[k]); /* each of two halo buffers may have to grow */
+        calls[k] = (int)ceil(sample_seconds / time_calls(p, call, contexts[k], 1));
+    }
+    for (int i = 0; i < SAMPLES; i++)
+        for (int k = 0; k < count; k++)
+            sample[k][i] = time_calls(p, call, contexts[k], calls[k]);
+    for (int k = 0; k < count; k++) {
+        qsort(sample[k], SAMPLES, sizeof **sample, ascending);
+        seconds[k] = sample[k][SAMPLES / 2];
+    }
 }
 
 double median_seconds(const program *p, task *call, void *context)
 {
-    call(context);
-    const int calls = (int)ceil(sample_seconds / time_calls(p, call, context, 1));
-    double sample[SAMPLES];
-    for (int i = 0; i < SAMPLES; i++)
-        sample[i] = time_calls(p, call, context, calls);
-    qsort(sample, SAMPLES, sizeof *sample, ascending);
-    return sample[SAMPLES / 2];
+    double seconds;
+    median_seconds_in_turn(&seconds, p, call, &context, 1);
+    return seconds;
 }

@@ -1,0 +1,8 @@
+/* tools/benchmark/model.h: benchmark --model. */
+#ifndef TOOLS_BENCHMARK_MODEL_H
+#define TOOLS_BENCHMARK_MODEL_H
+
+/* The whole of a main function, whose first argument is --model. */
+int model_main(int argc, char **argv);
+
+#endif
