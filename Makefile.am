@@ -231,6 +231,7 @@ bin_invert_SOURCES = \
 	invert/source.c invert/source.h
 bin_offline_measurement_SOURCES = tools/offline_measurement.c
 bin_benchmark_SOURCES = \
+	tools/benchmark/communication.c tools/benchmark/communication.h \
 	tools/benchmark/main.c \
 	tools/benchmark/model.c tools/benchmark/model.h \
 	tools/benchmark/scaling.c tools/benchmark/scaling.h \
@@ -264,6 +265,7 @@ dist_doc_DATA = \
 	doc/performance.md \
 	doc/propagators.md \
 	doc/safety.md \
+	doc/scaling.md \
 	doc/solvers.md
 include test/tests.mk
 include test/programs.mk

@@ -163,7 +163,7 @@ static void allocate_tables(builder *b)
     b->s->tables = (stencil_tables){.steps = NEW(stencil_step, vectors_and_next * DIRECTIONS),
                                     .shuffles = NEW(stencil_shuffle, MAX_SHUFFLES),
                                     .crossings = NEW(stencil_crossing, crossings),
-                                    .parcels = NEW(stencil_parcel, crossings)};
+                                    .parcels = NEW(stencil_parcel, crossings + 1)};
 }
 
 static stencil_tables hand_over(const machine *on, const builder *b)
@@ -173,7 +173,7 @@ static stencil_tables hand_over(const machine *on, const builder *b)
         launch_table(on, t.steps, (2 * b->s->vectors + 1) * DIRECTIONS * sizeof *t.steps),
         launch_table(on, t.shuffles, b->shuffles * sizeof *t.shuffles),
         launch_table(on, t.crossings, b->crossings * sizeof *t.crossings),
-        launch_table(on, t.parcels, b->parcels * sizeof *t.parcels)};
+        launch_table(on, t.parcels, (b->parcels + 1) * sizeof *t.parcels)};
 }
 
 /* The position in memory of each site, by its coordinates_index. To be freed. */

@@ -47,7 +47,7 @@ typedef struct {
     stencil_step *steps; /* [vector][direction], and one vector more for kernels that prefetch */
     stencil_shuffle *shuffles;
     stencil_crossing *crossings;
-    stencil_parcel *parcels;
+    stencil_parcel *parcels; /* and one more, for kernels that prefetch */
 } stencil_tables;
 
 /* The bulk needs no ghosts. */

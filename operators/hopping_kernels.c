@@ -259,27 +259,27 @@ KERNEL(hop_doublet, 1)
     }
 }
 
-KERNEL(pack_projected, 0)
+INLINE void pack_towards(void *send, const hop_source *in, stencil_parcel parcel, int direction)
 {
-    const stencil_tables *tables = &a->in.tables;
-    const stencil_parcel parcel = parcel_at(tables, v);
-    void *send = NULL;
-    UNROLL
-    for (int direction = 0; direction < DIRECTIONS; direction++)
-        send = direction == parcel.direction ? a->send.of[direction] : send;
-    for (int flavour = 0; send && flavour < a->in.flavours; flavour++) {
-        const strip *site =
-            parcel_source(source_at(&a->in, parcel.vector, flavour), tables, parcel);
-        lane h[HALF_SPINOR_REALS] = {0};
+    for (int flavour = 0; flavour < in->flavours; flavour++) {
+        lane h[HALF_SPINOR_REALS];
+        project(h, parcel_source(source_at(in, parcel.vector, flavour), &in->tables, parcel),
+                direction);
         UNROLL
-        for (int direction = 0; direction < DIRECTIONS; direction++)
-            if (direction == parcel.direction)
-                project(h, site, direction);
-        UNROLL_ON_DEVICE
         for (int i = 0; i < HALF_SPINOR_REALS; i++)
-            ghosts_store(send, tables, parcel, a->in.flavours * HALF_SPINOR_REALS,
+            ghosts_store(send, &in->tables, parcel, in->flavours * HALF_SPINOR_REALS,
                          flavour * HALF_SPINOR_REALS + i, h[i]);
     }
+}
+
+KERNEL(pack_projected, 0)
+{
+    const stencil_parcel parcel = parcel_at(&a->in.tables, v);
+    strips_prefetch(source_at(&a->in, parcel_at(&a->in.tables, v + 1).vector, 0), SPINOR_LANES);
+    UNROLL
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        if (direction == parcel.direction && a->send.of[direction])
+            pack_towards(a->send.of[direction], &a->in, parcel, direction);
 }
 
 #ifdef KERNEL_DOUBLE

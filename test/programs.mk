@@ -19,7 +19,8 @@ program_tests = \
 	test/safety.sh \
 	test/samples.sh \
 	test/sources.sh \
-	test/theory.sh
+	test/theory.sh \
+	test/transports.sh
 TESTS += $(program_tests)
 
 TEST_EXTENSIONS = .sh

@@ -8,6 +8,7 @@
 #include "lattice/random.h"
 #include "operators/dirac.h"
 #include "solvers/cg.h"
+#include "tools/benchmark/communication.h"
 #include "tools/benchmark/model.h"
 #include "tools/benchmark/stopwatch.h"
 
@@ -59,21 +60,44 @@ static void hop_there_and_back(void *context)
     hopping_apply(pair->H, pair->out, pair->even, plain);
 }
 
-static void time_hops(const program *p, hopping *H, const field *source, precision_type precision,
-                      double bytes_a_second)
+static hop_pair pair_new(const program *p, hopping *H, const field *source,
+                         precision_type precision)
 {
     hop_pair pair = {H, field_borrow_as(source, precision),
                      field_new(p->lat, (field_shape){FIELD_SPINOR, precision, PARITY_EVEN, 1}),
                      field_borrow_as(source, precision)};
     field_narrow(pair.odd, 1, source);
+    return pair;
+}
+
+static void pair_release(const hop_pair *pair)
+{
+    field_release(pair->out);
+    field_release(pair->even);
+    field_release(pair->odd);
+}
+
+static void time_hops(const program *p, hopping *H, const field *source, precision_type precision,
+                      double bytes_a_second)
+{
+    hop_pair pair = pair_new(p, H, source, precision);
     const double a_site = median_seconds(p, hop_there_and_back, &pair) / (double)p->lat->volume;
     const int bytes = hopping_bytes_per_site(H, precision, false);
     program_say(p, 0, "%-12s %10.1f %10.2f %10d %10.2f %10.2f\n", precision_name(precision),
                 HOPPING_FLOPS_PER_SITE / a_site / 1e9, a_site * 1e9, bytes,
                 bytes / bytes_a_second * 1e9, a_site * bytes_a_second / bytes);
-    field_release(pair.out);
-    field_release(pair.even);
-    field_release(pair.odd);
+    pair_release(&pair);
+}
+
+static void time_communication(const program *p, hopping *H, const field *source)
+{
+    communication_print_heading(p);
+    for (int precision = 0; precision < PRECISIONS; precision++) {
+        hop_pair pair = pair_new(p, H, source, precision);
+        communication_time_hops(p, H, precision_name(precision), hop_there_and_back, &pair);
+        pair_release(&pair);
+    }
+    communication_time_network(p);
 }
 
 /* The floor counts the four hops of an iteration with their clover terms, and nothing else. */
@@ -135,6 +159,8 @@ static bool work(program *p, failure *why)
                 "bytes/site", "floor", "over floor");
     for (int precision = 0; precision < PRECISIONS; precision++)
         time_hops(p, H, source, precision, bytes_a_second);
+    if (comm_size(p->ranks) > 1)
+        time_communication(p, H, source);
 
     const bool ok =
         time_solves(p, "CG to 1e-10", dirac_q(H, twisted), source, bytes_a_second, why) &&

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SAMPLES = 9 };
-static const double sample_seconds = 0.05;
+enum { FEWEST_SAMPLES = 9, MOST_SAMPLES = 99 };
+static const double sample_seconds = 0.01, seconds_for_each = 0.75;
 
 static int ascending(const void *a, const void *b)
 {
@@ -26,18 +26,22 @@ void median_seconds_in_turn(double *seconds, const program *p, task *call, void 
                             int count)
 {
     int calls[count];
-    double sample[count][SAMPLES];
+    double round = 0, sample[count][MOST_SAMPLES];
     for (int k = 0; k < count; k++) {
         call(contexts[k]);
         call(contexts[k]); /* each of two halo buffers may have to grow */
-        calls[k] = (int)ceil(sample_seconds / time_calls(p, call, contexts[k], 1));
+        const double one = time_calls(p, call, contexts[k], 1);
+        calls[k] = (int)ceil(sample_seconds / one);
+        round += calls[k] * one;
     }
-    for (int i = 0; i < SAMPLES; i++)
+    const int samples =
+        (int)fmax(FEWEST_SAMPLES, fmin(MOST_SAMPLES, count * seconds_for_each / round));
+    for (int i = 0; i < samples; i++)
         for (int k = 0; k < count; k++)
             sample[k][i] = time_calls(p, call, contexts[k], calls[k]);
     for (int k = 0; k < count; k++) {
-        qsort(sample[k], SAMPLES, sizeof **sample, ascending);
-        seconds[k] = sample[k][SAMPLES / 2];
+        qsort(sample[k], samples, sizeof **sample, ascending);
+        seconds[k] = sample[k][samples / 2];
     }
 }
 

@@ -6,7 +6,7 @@
 
 typedef void task(void *context);
 
-/* Of one call, from half a second of them. All ranks get the same number. */
+/* Of one call, from about a second of them. All ranks get the same number. */
 double median_seconds(const program *p, task *call, void *context);
 
 /* The same for each context. Their samples take turns, so that a drift of the machine hits all. */
