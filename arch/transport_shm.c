@@ -25,6 +25,12 @@ typedef struct {
     put_buffers counters;
 } shm;
 
+static bool on_all(MPI_Comm node, int holds)
+{
+    MPI_Allreduce(MPI_IN_PLACE, &holds, 1, MPI_INT, MPI_LAND, node);
+    return holds;
+}
+
 /* MPICH and Open MPI keep windows in /dev/shm, where a page that does not fit raises SIGBUS when it
  * is first touched. Half of the room is left to MPI's own buffers, which grow in the same way. */
 static bool has_room(MPI_Comm node, size_t bytes)
@@ -32,11 +38,23 @@ static bool has_room(MPI_Comm node, size_t bytes)
     int ranks;
     MPI_Comm_size(node, &ranks);
     struct statvfs room;
-    int fits = statvfs("/dev/shm", &room) == 0 &&
-               (room.f_blocks == 0 || /* it has no limit */
-                2.0 * ranks * (double)bytes <= (double)room.f_bavail * (double)room.f_frsize);
-    MPI_Allreduce(MPI_IN_PLACE, &fits, 1, MPI_INT, MPI_LAND, node);
-    return fits;
+    return on_all(
+        node, statvfs("/dev/shm", &room) == 0 &&
+                  (room.f_blocks == 0 || /* it has no limit */
+                   2.0 * ranks * (double)bytes <= (double)room.f_bavail * (double)room.f_frsize));
+}
+
+/* Sites often restrict Open MPI to a one-sided component that has no shared windows. */
+static bool allocate(MPI_Comm node, size_t bytes, char **segment, MPI_Win *window)
+{
+    MPI_Info apart;
+    MPI_Info_create(&apart);
+    MPI_Info_set(apart, "alloc_shared_noncontig", "true");
+    MPI_Comm_set_errhandler(node, MPI_ERRORS_RETURN);
+    const int status = MPI_Win_allocate_shared((MPI_Aint)bytes, 1, apart, node, segment, window);
+    MPI_Comm_set_errhandler(node, MPI_ERRORS_ARE_FATAL);
+    MPI_Info_free(&apart);
+    return on_all(node, status == MPI_SUCCESS);
 }
 
 /* Mappings start on pages, so every rank rounds a segment's address to the same byte. */
@@ -54,15 +72,13 @@ static void release(MPI_Win *window)
 /* Each rank zeroes its own segment, which puts the pages near it and books them in /dev/shm. */
 static bool share(const shm *s, MPI_Win *window, size_t bytes, put_buffers *buffers)
 {
-    if (!has_room(s->node, bytes + ALIGNMENT))
+    char *segment;
+    MPI_Win larger;
+    if (!has_room(s->node, bytes + ALIGNMENT) ||
+        !allocate(s->node, bytes + ALIGNMENT, &segment, &larger))
         return false;
     release(window);
-    MPI_Info apart;
-    MPI_Info_create(&apart);
-    MPI_Info_set(apart, "alloc_shared_noncontig", "true");
-    char *segment;
-    MPI_Win_allocate_shared((MPI_Aint)(bytes + ALIGNMENT), 1, apart, s->node, &segment, window);
-    MPI_Info_free(&apart);
+    *window = larger;
 
     buffers->ghosts = memset(aligned(segment), 0, bytes);
     for (int c = 0; c < CHANNELS; c++)
@@ -104,8 +120,7 @@ static void *open_shm(unsigned *reached, const comm *ranks, const int peer[CHANN
     for (int slot = 0; slot < SLOTS; slot++)
         s->slot_window[slot] = MPI_WIN_NULL;
     const unsigned found = find_peers(s, ranks, peer);
-    int any = found != 0;
-    MPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_INT, MPI_LOR, s->node);
+    const bool any = !on_all(s->node, found == 0);
     s->in_use =
         any && share(s, &s->counter_window, COUNTERS * sizeof(shared_counter), &s->counters);
     *reached = s->in_use ? found : 0;

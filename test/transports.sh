@@ -68,7 +68,7 @@ test_halos_that_do_not_fit_a_containers_shared_memory_go_by_mpi() {
     with_own_shm 64m
     printf '%s\n' 'T = 2' 'LX = 64' 'LY = 32' 'LZ = 32' 'NrXProcs = 1' 'NrYProcs = 1' 'NrZProcs = 1' \
         'StartCondition = hot' 'Measurements = 1' 'BeginMonomial GAUGE' 'Type = Iwasaki' \
-        'Beta = 1.9' 'EndMonomial' 'BeginIntegrator' 'NumberOfTimescales = 1' 'Type0 = LEAPFROG' \
+        'Beta = 1.9  Timescale = 0' 'EndMonomial' 'BeginIntegrator' 'NumberOfTimescales = 1' 'Type0 = LEAPFROG' \
         'IntegrationSteps0 = 1' 'Tau = 0.01' 'EndIntegrator' >hmc.input
     ranks=2 succeeds hmc_tm
     says '^halos go by shared memory$'
