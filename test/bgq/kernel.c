@@ -114,8 +114,11 @@ uint32_t Kernel_CreateMemoryRegion(Kernel_MemoryRegion_t *region, void *start, s
     const uint64_t lead = PAGE + (uintptr_t)start % PAGE, base = model.next_physical;
     model.next_physical += (lead + bytes) / PAGE * PAGE + PAGE;
     *r = (struct model_region){start, bytes, base + lead};
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): IBM keeps physical addresses in pointers
-    *region = (Kernel_MemoryRegion_t){lead + bytes, (void *)((uintptr_t)start - lead), (void *)base};
+    // NOLINTBEGIN(performance-no-int-to-ptr): IBM keeps physical addresses in pointers
+    region->BaseVa = (void *)((uintptr_t)start - lead);
+    region->BasePa = (void *)base;
+    // NOLINTEND(performance-no-int-to-ptr)
+    region->Bytes = lead + bytes;
     return 0;
 }
 
