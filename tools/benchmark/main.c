@@ -4,21 +4,15 @@
 
 #include "input/program.h"
 #include "lattice/linear.h"
-#include "lattice/links.h"
-#include "lattice/random.h"
-#include "operators/dirac.h"
 #include "solvers/cg.h"
 #include "tools/benchmark/communication.h"
 #include "tools/benchmark/model.h"
 #include "tools/benchmark/stopwatch.h"
+#include "tools/benchmark/workload.h"
 
 /* Far more than any cache holds. */
 static const double stream_bytes = 512e6;
 
-/* On links this rough the solve takes some hundreds of iterations, as a real one does. */
-static const double roughness = 0.28;
-static const dirac_parameters twisted = {.kappa = 0.155, .twist = 0.01, .even_odd = true},
-                              twisted_clover = {0.135, 0.01, true, .csw = 1.5};
 static const double relative_residual2 = 1e-20;
 
 static void read_field(void *pair)
@@ -55,7 +49,7 @@ typedef struct {
 static void hop_there_and_back(void *context)
 {
     const hop_pair *pair = context;
-    const hop_terms plain = {.on_hop = chiral_number(twisted.kappa, 0)};
+    const hop_terms plain = {.on_hop = chiral_number(1, 0)};
     hopping_apply(pair->H, pair->even, pair->odd, plain);
     hopping_apply(pair->H, pair->out, pair->even, plain);
 }
@@ -145,30 +139,17 @@ static bool work(program *p, failure *why)
                 "\nmemory bandwidth %.1f GB/s; a lattice that fits in cache can beat its floor\n",
                 bytes_a_second / 1e9);
 
-    random_stream stream = random_start(p->run.random, 0);
-    field *links = field_new_links(p->lat), *kick = field_new_momenta(p->lat);
-    field *source = field_new_spinor(p->lat, PARITY_ODD);
-    random_momenta(kick, &stream, PURPOSE_MOMENTA);
-    random_spinor(source, &stream, PURPOSE_FIRST_MONOMIAL);
-    links_set_unit(links);
-    links_move(links, roughness, kick);
-    field_release(kick);
-    hopping *H = hopping_new(links, p->run.boundary);
-
+    const workload w = workload_new(p);
     program_say(p, 0, "\n%-12s %10s %10s %10s %10s %10s\n", "hopping term", "Gflop/s", "ns/site",
                 "bytes/site", "floor", "over floor");
     for (int precision = 0; precision < PRECISIONS; precision++)
-        time_hops(p, H, source, precision, bytes_a_second);
+        time_hops(p, w.H, w.source, precision, bytes_a_second);
     if (comm_size(p->ranks) > 1)
-        time_communication(p, H, source);
+        time_communication(p, w.H, w.source);
 
-    const bool ok =
-        time_solves(p, "CG to 1e-10", dirac_q(H, twisted), source, bytes_a_second, why) &&
-        time_solves(p, "with clover", dirac_q(H, twisted_clover), source, bytes_a_second, why);
-
-    hopping_free(H);
-    field_release(source);
-    field_release(links);
+    const bool ok = time_solves(p, "CG to 1e-10", w.twisted, w.source, bytes_a_second, why) &&
+                    time_solves(p, "with clover", w.twisted_clover, w.source, bytes_a_second, why);
+    workload_release(&w);
     return ok;
 }
 
