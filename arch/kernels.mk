@@ -1,5 +1,5 @@
 ## The kernel sources, compiled for each of arch/instruction_sets.h in each precision. NAME.c becomes
-## NAME.SET.PRECISION.lo, and `make kernels-SET` builds one set.
+## NAME.SET.PRECISION.lo, and `make kernels-SET` builds a processor's set.
 
 kernels = lattice/blocks_kernels.c lattice/linear_kernels.c operators/coarse_kernels.c operators/hopping_kernels.c
 double_kernels = $(kernels) lattice/halo_kernels.c lattice/links_kernels.c lattice/loops_kernels.c \

@@ -196,10 +196,10 @@ double machine_memory(const machine *on)
 /* The least of any rank, if none takes more than this part of its node. */
 static double memory_of_a_rank(const machine *on, double part_of_node)
 {
-    const double ranks_on_node = 1 + comm_max(on->ranks, comm_place_on_node(on->ranks, 0));
-    const double of_node = fmin(part_of_node, 1 / ranks_on_node) * memory_installed();
+    const double sharers = 1 + comm_place_on_node(on->ranks, 0); /* the last rank counts all */
+    const double of_node = fmin(part_of_node, 1 / sharers) * memory_installed();
     const double of_host =
-        fmin(fmin(of_node, memory_limit_of_job() / ranks_on_node), memory_limit_of_process());
+        fmin(fmin(of_node, memory_limit_of_job() / sharers), memory_limit_of_process());
     return -comm_max(on->ranks, -(on->device ? machine_memory(on) : of_host));
 }
 

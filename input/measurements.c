@@ -17,6 +17,7 @@ static bool describe_general_quark(measurement_parameters *m, const input_docume
     m->solver = (solver_parameters){.method = SOLVER_CG,
                                     .squared_tolerance = pion_norm_precision,
                                     .relative = true,
+                                    .one_sum = input_integer(general, "SingleReductionCG"),
                                     .max_iterations = input_integer(block, "MaxSolverIterations")};
     return input_describe_quark(&m->quark, document, general, input_integer(general, "UseEvenOdd"));
 }

@@ -25,7 +25,12 @@ static void take_count(int *count, const input_block *block, const char *key)
     *count = (int)fmin(fmax(entry(block, key, false, *count), 0), LATTICE_MAX_EXTENT);
 }
 
-/* A block that is at fault counts as massless here, and is refused in its turn. */
+static double mass_bound(dirac_parameters quark)
+{
+    return (fabs(quark.twist) - fabs(quark.splitting)) / (2 * quark.kappa);
+}
+
+/* A block that is at fault counts as massless, for which the plan suits any quark. */
 static double least_mass(const input_document *document)
 {
     double least = INFINITY;
@@ -36,7 +41,12 @@ static double least_mass(const input_document *document)
             continue;
         if (!input_describe_quark(&quark, document, block, true))
             return 0;
-        least = fmin(least, (fabs(quark.twist) - fabs(quark.splitting)) / (2 * quark.kappa));
+        least = fmin(least, mass_bound(quark));
+        const input_key *second = input_key_find("Kappa2", block->type);
+        if (second && second->status == INPUT_ACTIVE)
+            least = input_describe_denominator(&quark, document, block, quark)
+                        ? fmin(least, mass_bound(quark))
+                        : 0;
     }
     return isfinite(least) ? least : 0;
 }

@@ -9,6 +9,7 @@
 #include "input/footprint.h"
 #include "io/files.h"
 #include "io/text.h"
+#include "lattice/domains.h"
 #include "solvers/multigrid_plan.h"
 
 typedef enum { REQUEST_RUN, REQUEST_HELP, REQUEST_VERSION } request_kind;
@@ -217,10 +218,11 @@ static void show_multigrid(const program *p)
                     "in its place\n");
         return;
     }
-    program_say(p, plan.as_wanted ? 1 : 0, "%s %d levels, %d vectors on blocks of %s\n",
+    program_say(p, plan.as_wanted ? 1 : 0, "%s %d levels, %d vectors on blocks of %s%s\n",
                 plan.as_wanted ? "the multigrid has"
                                : "note: the input's multigrid is not possible here; it gets",
-                plan.levels, plan.vectors, extents_format(plan.block[0]).text);
+                plan.levels, plan.vectors, extents_format(plan.block[0]).text,
+                domains_fit(p->lat) ? ", and smooths by domains" : "");
 }
 
 typedef struct {

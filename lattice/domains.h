@@ -12,8 +12,8 @@ enum { DOMAIN_COLOURS = 2 };
 
 typedef struct domains domains;
 
-/* They do if the local extents are multiples of 8 and one is a multiple of 16, or on a device two.
- * Nothing here is collective, but all ranks agree. */
+/* From 16^4 sites on they do, if the local extents are multiples of 8 and one is a multiple of 16,
+ * or on a device two. Nothing here is collective, but all ranks agree. */
 bool domains_fit(const lattice *lat);
 
 /* They must fit. Borrows the lattice. */

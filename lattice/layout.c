@@ -51,13 +51,16 @@ static void choose_images(site_layout *layout, coordinates grid, int lanes, int 
     layout->box = box;
 }
 
+/* Smaller lattices stay in cache as they are. The volume is global, so that the grid has no say. */
+enum { LEAST_VOLUME_FOR_DOMAINS = 16 * 16 * 16 * 16 };
+
 static bool holds_domains(coordinates extent, coordinates grid)
 {
     for (int mu = 0; mu < AXES; mu++)
         if (extent.at[mu] % DOMAIN_SIDE != 0 ||
             extent.at[mu] * grid.at[mu] % (2 * DOMAIN_SIDE) != 0)
             return false;
-    return true;
+    return coordinates_volume(extent) * coordinates_volume(grid) >= LEAST_VOLUME_FOR_DOMAINS;
 }
 
 static int column_width(int extent, int corner)

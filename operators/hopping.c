@@ -240,7 +240,9 @@ void hopping_alternate(hopping *H, field *psi, const hop_terms with[2], const do
     halo_wait(&h);
     for (int turn = 0; turn < domains_turns(d); turn++)
         for (int pass = 0; pass < 2 * times; pass++)
-            launch(&psi->lat->on, with->doublet ? hop_doublet_variants : hop_variants, psi->shape.precision, domains_vectors(d, colour, turn, pass % 2), &args[pass % 2], sizeof *args, NULL);
+            launch(&psi->lat->on, with->doublet ? hop_doublet_variants : hop_variants,
+                   psi->shape.precision, domains_vectors(d, colour, turn, pass % 2),
+                   &args[pass % 2], sizeof *args, NULL);
     halo_close(&h);
 }
 

@@ -37,7 +37,7 @@ static void make_basis(hierarchy *h, int level, field *const *vectors)
 void hierarchy_make(hierarchy *h, field *const *vectors, hopping *H, dirac_parameters quark)
 {
     const lattice *lat = field_lattice(hopping_links(H));
-    if (h->plan.by_domains && domains_fit(lat) && !h->domains)
+    if (domains_fit(lat) && !h->domains)
         h->domains = domains_new(lat);
     if (vectors)
         make_basis(h, 0, vectors);

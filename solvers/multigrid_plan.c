@@ -7,9 +7,6 @@
 enum { NO_SUCH_SIDE = -1 };
 enum { LONGEST_SIDE = 12, SMALLEST_BLOCK = 16, SMALL_BLOCK = 81, WORTH_A_THIRD_LEVEL = 256 };
 
-/* A global volume, so that the process grid does not decide. */
-enum { OUTGROWS_THE_CACHE = 16 * 16 * 16 * 16 };
-
 /* From these twisted masses on there are few low modes. A third level then saves nothing, and fewer
  * vectors save more in the set-up than a dozen solves lose. */
 static const double heavy_mass = 0.03, very_heavy_mass = 0.1;
@@ -47,7 +44,8 @@ static int vectors_for(coordinates block, multigrid_parameters wanted)
     const int64_t volume = coordinates_volume(block);
     const double most = fmin(BLOCKS_MAX_VECTORS, 3.0 * (double)volume);
     const int chosen = volume < SMALL_BLOCK || wanted.least_mass >= very_heavy_mass ? 12
-                       : wanted.least_mass >= heavy_mass ? 18 : 24;
+                       : wanted.least_mass >= heavy_mass                            ? 18
+                                                                                    : 24;
     const double vectors = wanted.vectors > 0 ? fmin(wanted.vectors, most) : chosen;
     return (int)ceil(vectors / VECTORS_IN_AN_ELEMENT) * VECTORS_IN_AN_ELEMENT;
 }
@@ -55,8 +53,7 @@ static int vectors_for(coordinates block, multigrid_parameters wanted)
 multigrid_plan multigrid_plan_for(const lattice *lat, multigrid_parameters wanted)
 {
     multigrid_plan plan = {.levels = 1,
-                           .setup_rounds = wanted.setup_rounds > 0 ? wanted.setup_rounds : 2,
-                           .by_domains = lat->volume >= OUTGROWS_THE_CACHE};
+                           .setup_rounds = wanted.setup_rounds > 0 ? wanted.setup_rounds : 2};
     for (int mu = 0; mu < AXES; mu++)
         if (wanted.block.at[mu] == 0 && wanted.blocks_in_a_box.at[mu] > 0)
             wanted.block.at[mu] = lat->local.at[mu] % wanted.blocks_in_a_box.at[mu] == 0
@@ -72,8 +69,9 @@ multigrid_plan multigrid_plan_for(const lattice *lat, multigrid_parameters wante
         coarse.at[mu] /= plan.block[0].at[mu];
         plan.as_wanted &= wanted.block.at[mu] == 0 || wanted.block.at[mu] == plan.block[0].at[mu];
     }
-    const bool three =
-        wanted.levels == 0 ? coordinates_volume(coarse) >= WORTH_A_THIRD_LEVEL && wanted.least_mass < heavy_mass : wanted.levels > 2;
+    const bool three = wanted.levels == 0 ? coordinates_volume(coarse) >= WORTH_A_THIRD_LEVEL &&
+                                                wanted.least_mass < heavy_mass
+                                          : wanted.levels > 2;
     plan.levels =
         2 + (three && choose_block(&plan.block[1], coarse, lat->grid, 2, (coordinates){{0}}, 4));
     plan.as_wanted &= wanted.levels == 0 || wanted.levels == plan.levels;

@@ -9,8 +9,7 @@ typedef struct {
     int levels;                                  /* 1 if the lattice cannot be blocked */
     coordinates block[MULTIGRID_MAX_LEVELS - 1]; /* of each level but the last */
     int vectors, setup_rounds;
-    bool by_domains; /* the finest level is smoothed by domains, if they fit */
-    bool as_wanted;  /* or else what the input asked for does not fit */
+    bool as_wanted; /* or else what the input asked for does not fit */
 } multigrid_plan;
 
 /* It is the same on every process grid whose boxes hold the blocks of one rank's plan. */

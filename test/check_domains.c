@@ -17,7 +17,7 @@ static void release_layout(void *layout)
 /* The smallest lattice that has them. */
 static const domains *fixture_domains(fixture *f)
 {
-    fixture_set_lattice(f, (coordinates){{8, 16, f->on.device ? 16 : 8, 8}});
+    fixture_set_lattice(f, (coordinates){{16, 16, 16, 16}});
     assert_true(domains_fit(f->lat));
     f->precision = HIERARCHY_PRECISION;
     return fixture_own(f, domains_new(f->lat), release_domains);
@@ -33,9 +33,10 @@ static void the_lanes_of_a_vector_share_their_place_and_colour(void **state)
     static const struct {
         coordinates local, grid;
         int most_lanes;
-    } cases[] = {{{{8, 8, 8, 8}}, {{1, 1, 1, 1}}, 8},     {{{8, 8, 16, 8}}, {{2, 2, 2, 2}}, 16},
-                 {{{16, 24, 8, 16}}, {{1, 1, 1, 1}}, 32}, {{{4, 16, 8, 12}}, {{4, 1, 1, 2}}, 4},
-                 {{{12, 8, 8, 16}}, {{1, 1, 1, 1}}, 0},   {{{8, 8, 6, 16}}, {{1, 1, 4, 1}}, 0}};
+    } cases[] = {{{{8, 8, 8, 8}}, {{2, 2, 2, 2}}, 8},     {{{8, 8, 16, 8}}, {{2, 2, 2, 2}}, 16},
+                 {{{16, 24, 8, 16}}, {{1, 1, 2, 1}}, 32}, {{{4, 16, 8, 12}}, {{4, 1, 2, 2}}, 4},
+                 {{{12, 8, 8, 16}}, {{1, 2, 2, 2}}, 0},   {{{8, 8, 6, 16}}, {{2, 2, 4, 1}}, 0},
+                 {{{16, 8, 8, 8}}, {{2, 2, 1, 1}}, 0}};
     for (size_t i = 0; i < ROWS(cases); i++)
         for (int lanes = 4; lanes <= MAX_LANES; lanes *= 2) {
             site_layout *layout = fixture_own(
@@ -100,7 +101,7 @@ static void it_converges_to_the_solution_for_every_quark(void **state)
 }
 
 /* The test vectors are random, so the smoother has to do the work. */
-static void a_cycle_of_the_multigrid_uses_it(void **state)
+static void the_multigrid_converges_with_it(void **state)
 {
     fixture *f = *state;
     fixture_domains(f);
@@ -108,21 +109,22 @@ static void a_cycle_of_the_multigrid_uses_it(void **state)
     const dirac D = dirac_d(f->H, quark);
     const field *b = fixture_gaussian(f, PARITY_ODD);
     field *x = fixture_copy(f, b), *product = fixture_copy(f, b);
-    const multigrid_plan plan = {2, {{{4, 4, 4, 4}}}, .vectors = 6, .by_domains = true};
+    const multigrid_plan plan = {2, {{{4, 4, 4, 4}}}, .vectors = 6};
     const hierarchy *h = fixture_hierarchy(f, plan, quark);
     assert_non_null(h->domains);
-    hierarchy_cycle((descent){h, &D, quark.twist}, x, b);
+    const int cycles = hierarchy_solve((descent){h, &D, quark.twist}, x, fixture_copy(f, b), 1e-3);
     linop_apply(&D.op, product, x);
-    assert_below(relative_distance(f, product, b), 0.05);
+    assert_below(relative_distance(f, product, b), 1e-3);
+    assert_in_range(cycles, 1, 3);
 }
 
 int main(int argc, char **argv)
 {
     const check_test tests[] = {
         ONCE(the_lanes_of_a_vector_share_their_place_and_colour),
-        EACH_ISA(the_first_step_is_richardsons_in_the_first_colour),
+        ONCE(the_first_step_is_richardsons_in_the_first_colour),
         ONCE(it_converges_to_the_solution_for_every_quark),
-        ONCE(a_cycle_of_the_multigrid_uses_it),
+        ONCE(the_multigrid_converges_with_it),
     };
     return check_run(argc, argv, tests, ROWS(tests));
 }

@@ -98,7 +98,7 @@ static void the_coarse_even_odd_form_is_equivalent_to_the_full_one(void **state)
 
 static multigrid_plan plan_for(coordinates extent, coordinates grid, multigrid_parameters wanted)
 {
-    lattice lat = {.extent = extent, .grid = grid, .volume = coordinates_volume(extent)};
+    lattice lat = {.extent = extent, .grid = grid};
     for (int mu = 0; mu < AXES; mu++)
         lat.local.at[mu] = extent.at[mu] / grid.at[mu];
     return multigrid_plan_for(&lat, wanted);
@@ -151,7 +151,6 @@ static void the_plan_fits_the_lattice_the_mass_and_the_input(void **state)
         assert_int_equal(plan.levels, cases[i].levels);
         assert_memory_equal(&plan.block[0], &cases[i].block, sizeof(coordinates));
         assert_int_equal(plan.vectors, cases[i].vectors);
-        assert_int_equal(plan.by_domains, coordinates_volume(cases[i].extent) >= 65536);
         assert_int_equal(plan.as_wanted, cases[i].as_wanted);
     }
 }

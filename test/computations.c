@@ -140,10 +140,10 @@ static void the_multigrid(fixture *f, observer *o)
     o->bytes(o, &defects.galerkin, sizeof defects.galerkin);
 }
 
-/* On a lattice of its own, whose halves still hold a domain for each lane. */
+/* On the smallest lattice that has them. */
 static void smoothing_by_domains(fixture *f, observer *o)
 {
-    fixture_set_lattice(f, (coordinates){{16, 16, 8, 16}});
+    fixture_set_lattice(f, (coordinates){{16, 16, 16, 16}});
     f->precision = HIERARCHY_PRECISION;
     const dirac D = dirac_d(f->H, (dirac_parameters){0.15, 0.1, .even_odd = true});
     field *x = fixture_gaussian(f, PARITY_ODD);

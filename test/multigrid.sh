@@ -47,6 +47,8 @@ test_the_lightest_quark_sets_the_plan() {
     says 'has 2 levels, 12 vectors on blocks of 4x4x4x4'
     inverts 'L = 8  T = 8  Indices = 0' "$quark  Mu = 0.5" "$quark  Mu = -0.05"
     says 'has 2 levels, 18 vectors'
+    inverts 'L = 8  T = 8  Indices = 0  BeginMonomial DETRATIO Mu = 0.5 Mu2 = 0.001 EndMonomial' "$quark  Mu = 0.5"
+    says 'has 2 levels, 24 vectors'
 }
 
 test_a_lattice_without_blocks_gets_cg_and_a_note() {
