@@ -54,11 +54,11 @@ void messages_free(messages *m)
     free(m);
 }
 
-static MPI_Request request_for(channel_end *end, MPI_Comm handle, void *buffer, size_t bytes)
+static MPI_Request *request_for(channel_end *end, MPI_Comm handle, void *buffer, size_t bytes)
 {
     for (int i = 0; i < end->made && i < KEPT_REQUESTS; i++)
         if (end->kept[i].buffer == buffer && end->kept[i].bytes == bytes)
-            return end->kept[i].request;
+            return &end->kept[i].request;
 
     const int i = end->made % KEPT_REQUESTS, words = comm_words_in(bytes);
     MPI_Request *request = &end->kept[i].request;
@@ -71,25 +71,27 @@ static MPI_Request request_for(channel_end *end, MPI_Comm handle, void *buffer, 
         MPI_Send_init(buffer, words, MPI_UINT64_T, end->peer, end->tag, handle, request);
     else
         MPI_Recv_init(buffer, words, MPI_UINT64_T, end->peer, end->tag, handle, request);
-    return *request;
+    return request;
 }
 
-static void add_parts(messages *m, channel_end *ends, unsigned channels, char *buffer,
-                      const exchange_plan *plan)
+/* MPI_Start may replace a handle, so it gets the one that is kept. */
+static void start_parts(messages *m, channel_end *ends, unsigned channels, char *buffer,
+                        const exchange_plan *plan)
 {
     for (int c = 0; c < CHANNELS; c++)
-        if (channels >> c & 1)
-            m->active[m->count++] = request_for(&ends[c], m->handle, buffer + plan->part[c].offset,
-                                                plan->part[c].bytes);
+        if (channels >> c & 1) {
+            MPI_Request *request = request_for(&ends[c], m->handle, buffer + plan->part[c].offset,
+                                               plan->part[c].bytes);
+            MPI_Start(request);
+            m->active[m->count++] = *request;
+        }
 }
 
 void messages_start(messages *m, const exchange *x, unsigned sent, unsigned received)
 {
     assert(m->count == 0);
-    add_parts(m, m->in, received, x->ghosts, &x->plan);
-    add_parts(m, m->out, sent, x->send, &x->plan);
-    if (m->count > 0)
-        MPI_Startall(m->count, m->active);
+    start_parts(m, m->in, received, x->ghosts, &x->plan);
+    start_parts(m, m->out, sent, x->send, &x->plan);
 }
 
 bool messages_test(messages *m)

@@ -44,7 +44,8 @@ static bool has_room(MPI_Comm node, size_t bytes)
                    2.0 * ranks * (double)bytes <= (double)room.f_bavail * (double)room.f_frsize));
 }
 
-/* Sites often restrict Open MPI to a one-sided component that has no shared windows. */
+/* Sites often restrict Open MPI to a one-sided component that has no shared windows. A window
+ * that only some ranks have got cannot be freed. */
 static bool allocate(MPI_Comm node, size_t bytes, char **segment, MPI_Win *window)
 {
     MPI_Info apart;

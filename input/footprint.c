@@ -79,7 +79,9 @@ double footprint_of(const run_description *run, program_kind program, int ranks)
 {
     double bytes = program == PROGRAM_HMC      ? of_chain(&run->hmc)
                    : program == PROGRAM_INVERT ? of_inversion(&run->invert)
-                                               : LINKS;
+                   : program == PROGRAM_BENCHMARK
+                       ? LINKS + of_solve((dirac_parameters){.even_odd = true, .csw = 1}, 0)
+                       : LINKS;
     for (int i = 0; i < run->observables; i++)
         bytes = fmax(bytes, LINKS + of_measurement(&run->observable[i]));
     const double file_buffer = LINKS;

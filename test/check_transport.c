@@ -126,10 +126,11 @@ static bool note_event(void)
     return true;
 }
 
-int MPI_Startall(int count, MPI_Request requests[])
+int MPI_Start(MPI_Request *request)
 {
-    note_event();
-    return PMPI_Startall(count, requests);
+    if (seen.events == 0)
+        note_event();
+    return PMPI_Start(request);
 }
 
 /* A slow network: a watched halo does not arrive until the record is full. */

@@ -26,9 +26,9 @@ test_bad_requests_are_named() {
     is_refused 'needs --nodes, --latency and --bandwidth' benchmark --model --nodes 2
     is_refused "--nodes takes whole numbers .*, not ''" benchmark --model --nodes 2,,4 "${link[@]}"
     is_refused "--latency takes a positive number with no unit, not '2us'" benchmark --model --latency 2us
-    is_refused 'on 7 nodes: 7 ranks cannot share' benchmark --model --nodes 2,7 "${link[@]}"
+    is_refused 'on 7 nodes of 1 ranks: 7 ranks cannot share' benchmark --nodes 2,7 --model "${link[@]}"
     echo 'T = 1024  L = 512' >large.input
-    is_refused 'on 2 nodes: the lattice is too large' benchmark --model -f large.input --nodes 2 "${link[@]}"
+    is_refused 'on 2 nodes .*: the lattice is too large' benchmark --model -f large.input --nodes 2 "${link[@]}"
     succeeds benchmark --model --help
     says '^Usage: benchmark --model'
 }

@@ -160,7 +160,8 @@ int main(int argc, char **argv)
         "Time the hopping term and the solver on the input's lattice.\n"
         "For a prediction on many nodes, see benchmark --model --help.",
         "benchmark.input", work};
-    if (argc > 1 && strcmp(argv[1], "--model") == 0)
-        return model_main(argc, argv);
+    for (int i = 1; i < argc; i++)
+        if (strcmp(argv[i], "--model") == 0)
+            return model_main(argc, argv);
     return program_main(argc, argv, &benchmark);
 }

@@ -190,7 +190,8 @@ static bool choose_grids(coordinates *grid, const program *p, const request *ask
         if (!process_grid_choose(&grid[row], wanted->extent, wanted->ranks, (int)ranks,
                                  asked->node_size, why) ||
             !footprint_fits(&p->run, PROGRAM_BENCHMARK, (int)ranks, memory, why))
-            return FAIL(why, "%s on %d nodes: %s", p->input.name, asked->nodes[row], why->text);
+            return FAIL(why, "%s on %d nodes of %d ranks: %s", p->input.name, asked->nodes[row],
+                        asked->node_size, why->text);
     }
     return true;
 }

@@ -173,13 +173,16 @@ static bool check_invert(program *p, field *links, failure *why)
 
 static bool check_folder(program *p, const request *asked, failure *why)
 {
+    machine on = machine_of_processors(p->ranks, 0);
+    if (!transport_choose(&on.puts, p->ranks, why))
+        return false;
     if (asked->program == PROGRAM_BENCHMARK)
         return true;
     const coordinates extent = p->run.lattice.extent;
     lattice *lat = NULL;
     if (asked->links == LINKS_READ ||
         (asked->links == LINKS_IF_QUICK && coordinates_volume(extent) <= QUICK_SITES)) {
-        lat = lattice_new(machine_of_processors(p->ranks, 0), extent, (coordinates){{0}}, why);
+        lat = lattice_new(on, extent, (coordinates){{0}}, why);
         if (!lat)
             return FAIL(why, "cannot read the links here: %s; or add --links skip", why->text);
     }

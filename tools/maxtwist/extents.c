@@ -52,7 +52,10 @@ bool option_extents(coordinates *extent, int argc, char **argv, failure *why)
 lattice *lattice_for_file(comm *ranks, const file_survey *survey, coordinates grid,
                           const char *path, failure *why)
 {
-    lattice *lat = lattice_new(machine_of_processors(ranks, 0), survey->extent, grid, why);
+    machine on = machine_of_processors(ranks, 0);
+    if (!transport_choose(&on.puts, ranks, why))
+        return NULL;
+    lattice *lat = lattice_new(on, survey->extent, grid, why);
     if (!lat)
         failure_describe(why, "cannot read %s: %s", path, why->text);
     return lat;
