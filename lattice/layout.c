@@ -76,7 +76,7 @@ static size_t bytes_in(const site_layout *layout)
 
 site_layout *layout_new(coordinates extent, coordinates grid, int origin_parity, int lanes)
 {
-    site_layout group = {.extent = extent};
+    site_layout group = {.extent = extent, .images = 1};
     if (holds_domains(extent, grid))
         choose_images(&group, grid, lanes, DOMAIN_SIDE);
     group.moves_domains = group.images == lanes;
